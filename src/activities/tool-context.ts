@@ -55,3 +55,6 @@ export class Asking {
 export type InputOf<B extends { input: JSONSchema }> = FromSchema<B['input']>;
 
 export type BuiltinFunction<Input> = (input: Input, context: ToolContext) => Promise<Json | Asking>;
+
+/** A built-in's name, to the import of its function. Nothing heavy loads until a workflow uses it. */
+export type BuiltinLoaders = Record<string, () => Promise<BuiltinFunction<never>>>;

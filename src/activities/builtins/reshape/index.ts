@@ -1,0 +1,3 @@
+import type { BuiltinLoaders } from '../../tool-context.ts';
+
+export const reshapeLoaders: BuiltinLoaders = {};

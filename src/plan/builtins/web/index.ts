@@ -1,0 +1,3 @@
+import type { Builtin } from '../definition.ts';
+
+export const webBuiltins: Builtin[] = [];
