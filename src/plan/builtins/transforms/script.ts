@@ -1,0 +1,40 @@
+import type { Builtin } from '../definition.ts';
+
+export const script = {
+  name: 'transform.script',
+  description: 'Runs a TypeScript function in a sandbox that has no network or files, and gives what it returns.',
+  input: {
+    type: 'object',
+    required: ['function'],
+    properties: {
+      inputs: {
+        type: 'object',
+        default: {},
+        description: 'The arguments, by the name of the parameter that each is bound to.',
+      },
+      function: {
+        type: 'string',
+        minLength: 1,
+        maxLength: 50_000,
+        description: 'One function named `script`, and any `type` aliases. Its return type is checked on every run.',
+      },
+      timeout: {
+        type: 'integer',
+        minimum: 1,
+        maximum: 30_000,
+        default: 5000,
+        description: 'How long the function may run, in milliseconds.',
+      },
+      memoryLimit: {
+        type: 'integer',
+        minimum: 1,
+        maximum: 52_428_800,
+        default: 10_485_760,
+        description: 'How much memory the function may use, in bytes, its arguments included.',
+      },
+    },
+  },
+  output: { description: 'What the function returns.' },
+  idempotent: true,
+  timeoutMs: 300_000,
+} as const satisfies Builtin;
