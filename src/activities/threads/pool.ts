@@ -84,8 +84,8 @@ function dispatch(): void {
     const idle = [...threads].filter((thread) => !thread.task);
     assign(idle.find((thread) => thread.modules.has(task.request.module)) ?? idle[0] ?? start(), task);
   }
-  if (!queue.size) return;
-  recheck ??= setTimeout(() => {
+  if (!queue.size || recheck) return;
+  recheck = setTimeout(() => {
     recheck = undefined;
     dispatch();
   }, slowMs / 2).unref();
