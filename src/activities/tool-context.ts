@@ -17,6 +17,8 @@ export interface ToolContext {
   trust: { hosts: string[]; origins: string[] };
   files: RunFiles;
   memory: RunMemory;
+  /** Values kept across runs. Absent for ephemeral runs and evaluations. */
+  cache?: { get(key: string): Promise<Json | undefined>; set(key: string, value: Json): Promise<void> };
   /** Whether a model is configured for a built-in that asks one. */
   hasModel: boolean;
   /** Set when a built-in that returned `Asking` is called again: its state, and one reply for each ask. */

@@ -1,46 +1,20 @@
-import { FailureError } from './failure.ts';
 import type { Json } from './json.ts';
 
-/** Roughly in characters of JSON. */
-const maxSize = 64 * 1024 * 1024;
-const maxDepth = 500;
-const worthRemembering = 256;
+const maxDepth = 200;
 
-interface Extent {
-  size: number;
-  depth: number;
-}
-
-/** Values never change, and `[Feed, Feed]` in a loop shares its halves, so each large part is measured once. */
-const extents = new WeakMap<object, Extent>();
-
-export function checkSize(size: number): void {
-  if (size <= maxSize) return;
-  throw new FailureError('bad_expression', `The expression builds a value of more than ${maxSize / 1024 / 1024} MB.`);
-}
-
-/** Roughly the length of a value's JSON. Fails if the value is too large or too deep to be written as JSON. */
-export function sizeOf(value: Json): number {
-  const { size } = measure(value, 0);
-  checkSize(size);
-  return size;
-}
-
-function measure(value: Json, above: number): Extent {
-  if (typeof value === 'string') return { size: value.length + 2, depth: 0 };
-  if (value === null || typeof value !== 'object') return { size: 8, depth: 0 };
-  const known = extents.get(value);
-  if (above + (known?.depth ?? 1) > maxDepth) {
-    throw new FailureError('bad_expression', `The expression builds a value nested more than ${maxDepth} levels deep.`);
-  }
-  if (known) return known;
-  const extent = { size: 2, depth: 1 };
-  if (!Array.isArray(value)) for (const key of Object.keys(value)) extent.size += key.length + 3;
-  for (const member of Array.isArray(value) ? value : Object.values(value)) {
-    const { size, depth } = measure(member, above + 1);
-    extent.size += size + 1;
-    extent.depth = Math.max(extent.depth, depth + 1);
-  }
-  if (extent.size > worthRemembering) extents.set(value, extent);
-  return extent;
+/** Why a value from outside may not enter a run, as the rest of a sentence about it; undefined if it may. */
+export function valueProblem(value: Json, maxSize: number): string | undefined {
+  let size = 0;
+  const fits = (part: Json | undefined, depth: number): boolean => {
+    size += typeof part === 'string' ? part.length + 2 : 2;
+    if (size > maxSize) return false;
+    if (typeof part !== 'object' || part === null) return true;
+    if (depth >= maxDepth) return false;
+    if (Array.isArray(part)) return part.every((item) => fits(item, depth + 1));
+    return Object.keys(part).every((key) => fits(key, depth) && fits(part[key], depth + 1));
+  };
+  if (fits(value, 0)) return undefined;
+  return size > maxSize
+    ? `is larger than the ValueSize ceiling of ${maxSize} bytes`
+    : `is nested more than ${maxDepth} levels deep`;
 }
