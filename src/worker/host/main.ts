@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { rmSync, statSync, truncateSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { messageOf } from '../../plan/failure.ts';
+import { fingerprint, type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
+import { findTemporal } from './binary.ts';
+import { lock } from './lock.ts';
+import { Members } from './members.ts';
+import { type Server, startServer } from './server.ts';
+
+interface Running {
+  server: Server;
+  worker: { drained(): Promise<void>; stop(): Promise<void> };
+}
+
+const longestLog = 1024 * 1024;
+
+/** Ends the host and what it started, MCP servers included. The Temporal server follows by its tether. */
+function end(): void {
+  process.kill(process.platform === 'win32' ? process.pid : -process.pid, 'SIGKILL');
+}
+
+async function start({ config, codecEndpoint }: HostOrder, members: Members): Promise<Running> {
+  const onProgress = (line: string): void => members.announce({ type: 'progress', line });
+  const binary = await findTemporal({ env: config.env, onProgress });
+  const { namespace } = config.temporal;
+  const [server, { createWorker }] = await Promise.all([
+    startServer({ binary, folder: config.home, ui: true, codecEndpoint, namespace }),
+    import('../worker.ts'),
+  ]);
+  const { address, uiUrl } = server;
+  const worker = await createWorker({ config: { ...config, temporal: { ...config.temporal, address, uiUrl } } });
+  members.announce({ type: 'ready', address, uiUrl });
+  return { server, worker };
+}
+
+async function host(order: HostOrder): Promise<void> {
+  const { home } = order.config;
+  const members = new Members(fingerprint(order.config), { onLastLeft: windDown, onAbandoned: end });
+  // The command that started this process has joined another host, or is gone.
+  const endIfUnwanted = (): void => void (members.isEmpty && end());
+  if (!process.connected) end();
+  process.on('disconnect', endIfUnwanted);
+
+  await lock(join(home, 'host.lock'));
+  if (statSync(logPath(home)).size > longestLog) truncateSync(logPath(home));
+  const path = socketPath(home);
+  if (process.platform !== 'win32') rmSync(path, { force: true });
+  const listener = createServer((socket) => members.admit(socket)).listen(path);
+  await once(listener, 'listening');
+
+  const running = start(order, members);
+  try {
+    const { server } = await running;
+    const reason = await server.exited;
+    if (listener.listening) console.error(`The Temporal server ended: ${reason}`);
+    end();
+  } catch (error) {
+    console.error(error);
+    // The host ends when the commands that it has told have hung up.
+    members.announce({ type: 'failed', message: messageOf(error) });
+  }
+
+  async function windDown(stillAlone: () => boolean): Promise<void> {
+    const { server, worker } = await running;
+    await worker.drained();
+    if (!stillAlone()) return;
+    members.close();
+    await worker.stop();
+    listener.close();
+    await server.stop();
+  }
+}
+
+const [order] = await once(process, 'message');
+await host(order as HostOrder);
