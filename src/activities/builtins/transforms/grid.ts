@@ -1,4 +1,4 @@
-import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
+import { maxSheetLimits, type SheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
 import { FailureError } from '../../../plan/failure.ts';
 
 /** An empty cell is absent or `''`. */
@@ -48,10 +48,16 @@ export function parseRange(text: string): Range {
   throw new FailureError('invalid_input', `The range ${text} must run from its top left cell to its bottom right.`);
 }
 
-export function checkLimit(subject: string, count: number, name: keyof typeof maxSheetLimits, limit: number): void {
+export function checkLimit(subject: string, count: number, name: keyof SheetLimits, limit: number): void {
   if (count <= limit) return;
   const what = name.slice(3).toLowerCase();
   throw new FailureError('file_too_large', `${subject} has more than ${limit} ${what} (limits.${name}).`);
+}
+
+export function checkSize(subject: string, size: { rows: number; columns: number }, limits: SheetLimits): void {
+  checkLimit(subject, size.rows, 'maxRows', limits.maxRows);
+  checkLimit(subject, size.columns, 'maxColumns', limits.maxColumns);
+  checkLimit(subject, size.rows * size.columns, 'maxCells', limits.maxCells);
 }
 
 /** Collects the rows that hold something, and stops a reader as soon as there are too many cells. */

@@ -5,9 +5,12 @@ export type NumberReader = (value: number) => string | number;
 
 const dayMs = 86_400_000;
 /** The serial number of 1 January 1970. */
-export const unixEpochSerial = 25_569;
-export const days1900To1904 = 1462;
+const unixEpochSerial = 25_569;
+const days1900To1904 = 1462;
 const lastSerial = 2_958_465;
+const isoPattern = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
+/** Spreadsheets disagree about the days before this one. */
+export const earliestDay = '1900-03-01';
 
 /** How the numbers of cells with one number format are read. */
 export function numberReader(pattern: string, mode: ValueMode, date1904: boolean): NumberReader {
@@ -33,4 +36,21 @@ function isoDate(serial: number): string {
   // Serial numbers count a 29 February 1900 that never was.
   const days = serial - unixEpochSerial + (serial < 60 ? 1 : 0);
   return new Date(Math.round(days * dayMs)).toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, '');
+}
+
+/** The instant of an ISO 8601 date or time, in UTC unless it names a zone, if a spreadsheet can hold it. */
+export function readIsoDate(text: string): Date | undefined {
+  const [, day = '', time = '00:00', zone = 'Z'] = isoPattern.exec(text) ?? [];
+  const date = new Date(`${day}T${time}${zone}`);
+  // Date rolls 30 February over into March.
+  return day >= earliestDay && !Number.isNaN(date.getTime()) && new Date(day).toISOString().startsWith(day)
+    ? date
+    : undefined;
+}
+
+/** The number that stands for an ISO date in a cell with a date format. */
+export function dateSerial(text: string, pattern: string, date1904: boolean): number | undefined {
+  const date = readIsoDate(text);
+  if (!date || !isDateFormat(pattern)) return undefined;
+  return date.getTime() / dayMs + unixEpochSerial - (date1904 ? days1900To1904 : 0);
 }

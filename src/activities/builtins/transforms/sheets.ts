@@ -1,8 +1,9 @@
 import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
+import { decodeCellText } from './cell-text.ts';
 import { type Cell, checkLimit, columnIndex, columnName, Grid, type Range, type Row, wholeSheet } from './grid.ts';
 import { type NumberReader, numberReader, type ValueMode } from './number-format.ts';
 import { checkOfficeFile, corrupt } from './office-file.ts';
-import { decodeCellText, openWorkbook, partOf, type Sheet, type Workbook } from './workbook.ts';
+import { openWorkbook, partOf, type Sheet, type Workbook } from './workbook.ts';
 import { readXml } from './xml.ts';
 
 export interface SheetContent {
@@ -50,7 +51,7 @@ export function readSheet(workbook: Workbook, sheet: Sheet, range: Range, mode: 
     if (cell.t === 'e') content.errors.push(`${columnName(column)}${row}`);
     if (formula && !text && cell.t !== 'str') content.uncomputed.push(`${columnName(column)}${row}`);
     const value = text && readValue(text, cell.t, cell.s);
-    if (value === undefined || column >= maxSheetLimits.maxColumns || row > maxSheetLimits.maxRows) {
+    if (value === undefined || column >= maxSheetLimits.maxColumns || row > maxSheetLimits.maxRows + 1) {
       throw corrupt(workbook.filename, `the cell ${columnName(column)}${row} of ${sheet.name} cannot be read`);
     }
     if (typeof value !== 'string' || value.trim()) cells[column - range.left] = value;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { getFormatFromId } from 'numfmt';
 import { FailureError } from '../../../plan/failure.ts';
+import { decodeCellText } from './cell-text.ts';
 import { corrupt, type Parts } from './office-file.ts';
 import { readXml, unescapeXml } from './xml.ts';
 
@@ -45,12 +46,6 @@ export function partOf({ parts, filename }: Pick<Workbook, 'parts' | 'filename'>
   const part = parts.get(path);
   if (!part?.length) throw corrupt(filename, `its part ${path} is missing`);
   return part;
-}
-
-/** XLSX writes a character that XML cannot hold as `_x000D_`. */
-export function decodeCellText(text: string): string {
-  if (!text.includes('_x')) return text;
-  return text.replace(/_x([\dA-Fa-f]{4})_/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
 export function openWorkbook(parts: Parts, filename: string): Workbook {

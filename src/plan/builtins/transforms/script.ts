@@ -1,4 +1,6 @@
+import { isObject } from '../../json.ts';
 import type { Builtin } from '../definition.ts';
+import { bindingMistakes, readScript } from './script-contract.ts';
 
 export const script = {
   name: 'transform.script',
@@ -35,6 +37,18 @@ export const script = {
     },
   },
   output: { description: 'What the function returns.' },
+  outputFor: ({ function: source }) => {
+    const reading = typeof source === 'string' ? readScript(source, 'script') : undefined;
+    return reading && 'contract' in reading ? reading.contract.returns : undefined;
+  },
+  problems: ({ function: source, inputs = {} }) => {
+    if (typeof source !== 'string') return [];
+    const reading = readScript(source, 'script');
+    if ('mistakes' in reading) return reading.mistakes.map((message) => ({ path: ['function'], message }));
+    const mistakes = isObject(inputs) ? bindingMistakes(reading.contract, Object.keys(inputs)) : [];
+    return mistakes.map((message) => ({ path: ['inputs'], message }));
+  },
   idempotent: true,
+  // Leaves room to queue for a thread. The function's own limit is `timeout`.
   timeoutMs: 300_000,
 } as const satisfies Builtin;

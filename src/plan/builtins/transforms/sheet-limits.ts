@@ -1,4 +1,4 @@
-export const maxSheetLimits = { maxRows: 1_048_576, maxColumns: 16_384, maxCells: 2_000_000, maxSheets: 256 } as const;
+export const maxSheetLimits = { maxRows: 1_048_575, maxColumns: 16_384, maxCells: 2_000_000, maxSheets: 256 } as const;
 export type SheetLimits = Record<keyof typeof maxSheetLimits, number>;
 
 export const sheetLimits = {

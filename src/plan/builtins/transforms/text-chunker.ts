@@ -14,7 +14,7 @@ export const textChunker = {
         type: 'integer',
         minimum: 100,
         maximum: 100_000,
-        description: 'The size to aim for. Only `minChunkChars` makes a chunk longer, up to 1.5 times this.',
+        description: 'The longest chunk, not counting a repeated header. `minChunkChars` may add up to half again.',
       },
       overlap: {
         type: 'integer',

@@ -1,0 +1,91 @@
+import type { Builtin } from '../../../plan/builtins/definition.ts';
+import { jsonToXlsx as jsonToXlsxStep } from '../../../plan/builtins/transforms/json-to-xlsx.ts';
+import { regexExtract as regexExtractStep } from '../../../plan/builtins/transforms/regex-extract.ts';
+import type { script as scriptStep } from '../../../plan/builtins/transforms/script.ts';
+import { template as templateStep } from '../../../plan/builtins/transforms/template.ts';
+import { textChunker as textChunkerStep } from '../../../plan/builtins/transforms/text-chunker.ts';
+import { xlsxToJson as xlsxToJsonStep } from '../../../plan/builtins/transforms/xlsx-to-json.ts';
+import { FailureError } from '../../../plan/failure.ts';
+import type { Json, JsonObject } from '../../../plan/json.ts';
+import { inThread } from '../../threads/pool.ts';
+import type { InputOf, ToolContext } from '../../tool-context.ts';
+import type { ChunkerInput } from './chunks.ts';
+import type { TableInput, TableResult } from './read-table.ts';
+import type { RegexInput } from './regex-fields.ts';
+import { runScript } from './run-script.ts';
+import type { Filled, TemplateInput } from './template.ts';
+import type { WorkbookInput, Written } from './write-workbook.ts';
+
+const mimeTypes = {
+  csv: 'text/csv',
+  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+};
+
+export async function script(input: InputOf<typeof scriptStep>, { signal, runId }: ToolContext): Promise<Json> {
+  const { function: source, timeout: timeoutMs, memoryLimit: memoryBytes } = input;
+  const args = input.inputs as JsonObject;
+  return runScript({ source, name: 'script', args, timeoutMs, memoryBytes }, { signal, owner: runId });
+}
+
+export async function textChunker(input: ChunkerInput, context: ToolContext): Promise<Json> {
+  check(textChunkerStep, input);
+  return (await offload<{ output: Json }>('chunks', 'chunkText', [input], context)).output;
+}
+
+export async function regexExtract(input: RegexInput, context: ToolContext): Promise<Json> {
+  check(regexExtractStep, input);
+  return (await offload<{ output: Json }>('regex-fields', 'extractFields', [input], context)).output;
+}
+
+export async function template(input: TemplateInput, context: ToolContext): Promise<Json> {
+  check(templateStep, input);
+  const { template: reference, ...settings } = input;
+  const { bytes, filename } = await context.files.read(reference as Json);
+  const filled = await offload<Filled>('template', 'fillTemplate', [bytes, filename, settings], context);
+  const { fileId } = await save(filled.bytes, input.outputFilename || filename, filled.kind, context);
+  return { fileId };
+}
+
+export async function xlsxToJson(input: TableInput, context: ToolContext): Promise<Json> {
+  check(xlsxToJsonStep, input);
+  const { input: reference, ...settings } = input;
+  const { bytes, filename } = await context.files.read(reference as Json);
+  const { json, csv } = await offload<TableResult>('read-table', 'readTable', [bytes, filename, settings], context);
+  const output: JsonObject = JSON.parse(json);
+  if (csv) output.fileId = (await save(csv, input.outputFilename || filename, 'csv', context)).fileId;
+  return output;
+}
+
+export async function jsonToXlsx(input: WorkbookInput, context: ToolContext): Promise<Json> {
+  check(jsonToXlsxStep, input);
+  const { bytes, sheets } = await offload<Written>('write-workbook', 'writeWorkbook', [input], context);
+  const { fileId, filename } = await save(bytes, input.filename, 'xlsx', context);
+  return { fileId, filename, sheetCount: sheets.length, sheets };
+}
+
+/** The checker cannot judge settings that came from a template or from a model. */
+function check(step: Builtin, input: object): void {
+  const problems = step.problems?.(input as JsonObject) ?? [];
+  if (problems.length) throw new FailureError('invalid_input', problems.map(({ message }) => message).join(' '));
+}
+
+/** Runs the work of a step on a thread, and records the warnings that it gives back. */
+async function offload<T>(module: string, exportName: string, args: unknown[], context: ToolContext): Promise<T> {
+  const path = `activities/builtins/transforms/${module}.js`;
+  const options = { signal: context.signal, owner: context.runId };
+  const result = await inThread<T & { warnings?: string[] }>(path, exportName, args, options);
+  for (const warning of result.warnings ?? []) context.warn(warning);
+  return result;
+}
+
+function save(
+  bytes: Uint8Array,
+  name: string,
+  kind: keyof typeof mimeTypes,
+  context: ToolContext,
+): ReturnType<ToolContext['files']['write']> {
+  // A name is often built from data, such as the invoice number 2027/014.
+  const stem = name.replace(/\.(csv|tsv|txt|docx|xlsx|xlsm)$/i, '').replace(/[\\/:*?"<>|\p{Cc}]/gu, '_');
+  return context.files.write({ filename: `${stem || 'output'}.${kind}`, mimeType: mimeTypes[kind], bytes });
+}
