@@ -41,7 +41,7 @@ export function typeCells(
 function marksIn(texts: string[]): Set<DecimalMark> {
   const marks = new Set<DecimalMark>();
   for (const text of texts) {
-    if (!/^[-−]?[\d.,]/.test(text) || !/[.,]/.test(text)) continue;
+    if (!/[.,]/.test(text)) continue;
     const point = readDecimal(text, '.') !== undefined;
     if (point !== (readDecimal(text, ',') !== undefined)) marks.add(point ? '.' : ',');
   }

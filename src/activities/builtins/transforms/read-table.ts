@@ -4,6 +4,7 @@ import { FailureError } from '../../../plan/failure.ts';
 import type { InputOf } from '../../tool-context.ts';
 import { readCsv, writeCsv } from './csv.ts';
 import { typeCells } from './csv-values.ts';
+import { noteDoubts } from './doubts.ts';
 import { checkLimit, checkSize, isBlank, parseRange, type Range, type Row, wholeSheet } from './grid.ts';
 import { allColumns, type Column, findColumn, findHeader, type Note } from './header.ts';
 import { checkOfficeFile, isOfficeFile } from './office-file.ts';
@@ -63,6 +64,8 @@ export function readTable(bytes: Uint8Array, filename: string, settings: TableIn
     typeCells(rows, columns, { filename, delimiter, decimalSeparator: settings.decimalSeparator });
   }
 
+  noteDoubts(rows, columns, settings.valueMode === 'raw', reading.note);
+
   const keys = columns.map(({ key }) => key);
   const { name, index } = source;
   const sheet = { name, index, headerRow: header?.number ?? null, columns: keys, rowCount: rows.length };
@@ -80,6 +83,9 @@ function fromWorkbook(bytes: Uint8Array, { filename, settings, range, limits, no
     const names = workbook.sheets.map(({ name }) => name).join(', ');
     const wanted = JSON.stringify(settings.sheet);
     throw new FailureError('invalid_input', `${filename} has no sheet ${wanted}. Its sheets, from 0, are: ${names}.`);
+  }
+  if (settings.sheet === undefined && workbook.sheets.filter(({ hidden }) => !hidden).length > 1) {
+    note('other_sheets', `${filename} has several sheets, and ${sheet.name} was read. Set sheet to choose.`);
   }
   const { rows, errors, uncomputed } = readSheet(workbook, sheet, range, settings.valueMode);
   const listed = (cells: string[]): string => cells.slice(0, 5).join(', ') + (cells.length > 5 ? ' and more' : '');

@@ -31,9 +31,8 @@ export function isoDate(text: string): string | undefined {
 
 /** Reads an amount with either decimal mark. `doubtful`: as in 1.234, the one mark was taken to group thousands. */
 export function isoNumber(text: string): { value: number; doubtful: boolean } | undefined {
-  if (text.length > 64) return undefined;
   const amount = text.replace(/\p{Sc}|[.,]-\s*$/gu, '').trim();
-  const signed = amount.replace(/^\((.*)\)$|^(.*)-$/, '-$1$2').replace(/^\+\s*|^([-−])\s+/, '$1');
+  const signed = amount.replace(/^\+\s*|^([-−])\s+/, '$1');
   const [point, comma] = [readDecimal(signed, '.'), readDecimal(signed, ',')];
   const doubtful = point !== undefined && comma !== undefined && point !== comma;
   const value = doubtful && signed.includes('.') ? comma : (point ?? comma);
