@@ -7,6 +7,7 @@ import {
   maxInputTokens,
   modelSettings,
   prompt,
+  reasoningEffort,
   textInput,
 } from './settings.ts';
 
@@ -52,9 +53,15 @@ export const extract = {
         type: 'string',
         description: "The model that quotes sources; the step's own if absent. Implies `grounded: true`.",
       },
+      groundingReasoningEffort: {
+        ...reasoningEffort,
+        description: 'How hard that model thinks. Implies `grounded: true`.',
+      },
       groundingExamples: {
         type: 'array',
-        description: 'Examples of values and their sources for that model. Implies `grounded: true`.',
+        items: { type: 'object' },
+        description:
+          'Examples for that model, as `{ text, extractions: [{ field, text }] }`. Implies `grounded: true`.',
       },
       reviewOn: {
         enum: ['low_only', 'medium_or_low'],

@@ -18,6 +18,7 @@ const pageSettings = {
           properties: {
             pageIndex: { type: 'integer', minimum: 0, description: 'Counts from 0.' },
             text: { type: 'string', description: "The page's text." },
+            pageName: { type: 'string', description: "A sheet's name." },
           },
         },
       },
@@ -129,7 +130,8 @@ const section = {
       description: 'What marks the end, if the model saw it.',
       properties: {
         end_page: { type: 'integer', description: 'The last page.' },
-        reason: { type: 'string', description: 'What shows that the section ends there.' },
+        confidence,
+        notes,
       },
     },
   },
@@ -139,7 +141,7 @@ const sections = {
   type: 'object',
   properties: {
     splits: { type: 'array', items: section, description: 'The sections that were found, in page order.' },
-    sections: { type: 'object', additionalProperties: section, description: 'The first of each name, by name.' },
+    sections: { type: 'object', additionalProperties: section, description: 'The same by name; of several, the last.' },
   },
 } as const;
 

@@ -88,7 +88,7 @@ export function answerSchemaProblems({ schema }: JsonObject, reserved: string): 
 }
 
 /** The output of a step that gives the fields of its `schema` setting and those of `extra`. */
-export function answerOutput({ schema }: JsonObject, extra: JsonObject): JsonObject | undefined {
+export function answerOutput({ schema }: JsonObject, extra: object): JsonObject | undefined {
   if (!isObject(schema) || !isObject(schema.properties)) return undefined;
   return { ...schema, type: 'object', properties: { ...schema.properties, ...extra } };
 }

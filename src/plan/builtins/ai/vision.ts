@@ -33,7 +33,13 @@ export const vision = {
       pageIndices: { type: 'array', items: pageIndex, description: 'The pages to show, from 0. Wins over a range.' },
       pageFrom: { ...pageIndex, description: 'The first page to show.' },
       pageTo: { ...pageIndex, description: 'The last page to show.' },
-      pages: { type: 'array', items: pageIndex, description: 'The pages to show, if no other setting chooses them.' },
+      pages: {
+        type: 'array',
+        items: pageIndex,
+        minItems: 2,
+        maxItems: 2,
+        description: 'The range as `[from, to]`, such as a `page_range`. `pageFrom` and `pageTo` win over it.',
+      },
       renderScale: { ...renderScale, default: 2 },
       imageQuality,
       maxPages: {
