@@ -47,7 +47,7 @@ const mostStarts = 5;
 export async function attachHost(config: Config, options: AttachOptions = {}): Promise<HostLink> {
   ensureHome(config);
   const path = socketPath(config.home);
-  const settings = options.anySettings ? {} : fingerprint(config);
+  const settings = fingerprint(config);
   const seeLog = `See ${logPath(config.home)}.`;
   let candidate: ChildProcess | undefined;
   let starts = 0;
@@ -55,7 +55,7 @@ export async function attachHost(config: Config, options: AttachOptions = {}): P
   let waiting = false;
   try {
     while (Date.now() < deadline) {
-      const outcome = await join(path, settings, options);
+      const outcome = await join(path, options.anySettings ? {} : settings, options);
       if (typeof outcome === 'object') return outcome;
       if (outcome === 'later') {
         if (!waiting) options.onProgress?.("Waiting for an earlier command's calls to finish…");
@@ -63,7 +63,7 @@ export async function attachHost(config: Config, options: AttachOptions = {}): P
         deadline = Date.now() + unreachableMs;
       } else if (!candidate?.connected) {
         if (++starts > mostStarts) throw new HostError(`The embedded host ends as soon as it starts. ${seeLog}`);
-        candidate = startCandidate({ config, codecEndpoint: options.codecEndpoint });
+        candidate = startCandidate({ config, settings, codecEndpoint: options.codecEndpoint });
       }
       await sleep(outcome === 'later' ? 100 : 10);
     }

@@ -8,6 +8,7 @@ import type { Config, Credential } from '../config/config.ts';
 /** What a host is started with, over its IPC channel. */
 export interface HostOrder {
   config: Config;
+  settings: Fingerprint;
   codecEndpoint?: string;
 }
 

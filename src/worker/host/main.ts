@@ -3,7 +3,7 @@ import { rmSync, statSync, truncateSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../plan/failure.ts';
-import { fingerprint, type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
+import { type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
 import { findTemporal } from './binary.ts';
 import { lock } from './lock.ts';
 import { Members } from './members.ts';
@@ -37,7 +37,7 @@ async function start({ config, codecEndpoint }: HostOrder, members: Members): Pr
 
 async function host(order: HostOrder): Promise<void> {
   const { home } = order.config;
-  const members = new Members(fingerprint(order.config), { onLastLeft: windDown, onAbandoned: end });
+  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: end });
   // The command that started this process has joined another host, or is gone.
   const endIfUnwanted = (): void => void (members.isEmpty && end());
   if (!process.connected) end();

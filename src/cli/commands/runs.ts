@@ -1,0 +1,40 @@
+import { Command, Option } from 'commander';
+import { type RunStatus, type RunSummary, runStatuses } from '../../plan/run.ts';
+import { describeUsage } from '../describe.ts';
+import { wholeNumber } from '../request.ts';
+import { type Session, withSession } from '../session.ts';
+import { note, print, printJson, table } from '../terminal.ts';
+
+interface Flags {
+  workflow?: string;
+  status?: RunStatus;
+  limit: number;
+}
+
+const largestPage = 1000;
+
+export const command: Command = new Command('runs')
+  .description('list runs, newest first')
+  .option('--workflow <name>', 'only the runs of this workflow')
+  .addOption(new Option('--status <status>', 'only the runs with this status').choices(runStatuses))
+  .option('--limit <n>', 'the most to list', wholeNumber, 50)
+  .action((flags: Flags) => withSession(command, (session) => list(session, flags)));
+
+async function list({ stepwell, json }: Session, { limit, ...filter }: Flags): Promise<void> {
+  const runs: RunSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await stepwell.runs.list({ ...filter, cursor, limit: Math.min(limit - runs.length, largestPage) });
+    runs.push(...page.items);
+    cursor = page.next ?? undefined;
+  } while (cursor && runs.length < limit);
+  if (json) printJson(runs);
+  else if (runs.length) print(table([['RUN', 'WORKFLOW', 'STATUS', 'STARTED', 'USAGE'], ...runs.map(rowOf)]));
+  else note('There are no runs to list.');
+  if (cursor) note('There are more; raise --limit to see them.', 'dim');
+}
+
+function rowOf(run: RunSummary): string[] {
+  const status = [run.status, run.partial && 'partial', run.scripted && 'scripted'].filter(Boolean).join(', ');
+  return [run.id, run.workflow.name, status, run.createdAt, describeUsage(run)];
+}

@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { Command } from 'commander';
+import type { Stepwell } from '../../client/stepwell.ts';
+import { compileFiles, deploymentOf, formatDiagnostic } from '../../language/index.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { Refusal } from '../../plan/refusal.ts';
+import { exitCodes } from '../exit.ts';
+import { configOf, type GlobalFlags } from '../session.ts';
+import { print, printJson } from '../terminal.ts';
+
+export const command: Command = new Command('validate')
+  .description('check workflow files, with no server')
+  .argument('<file...>')
+  .action(validate);
+
+async function validate(files: string[]): Promise<void> {
+  const config = configOf(command);
+  let client: Promise<Stepwell> | undefined;
+  // The store is opened only for a callee that is not in its caller's folder.
+  const pushed = async (ref: string): Promise<Plan | undefined> => {
+    if (!config.database && !existsSync(config.home)) return undefined;
+    client ??= import('../../client/connect.ts').then(({ connect }) => connect({ config }));
+    try {
+      return (await (await client).workflows.get(ref)).plan;
+    } catch (error) {
+      if (error instanceof Refusal && error.code === 'not_found') return undefined;
+      throw error;
+    }
+  };
+  const { diagnostics } = await compileFiles(files, { deployment: deploymentOf(config), pushed });
+  await (await client)?.close();
+  const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+  if (errors) process.exitCode = exitCodes.usage;
+  if (command.optsWithGlobals<GlobalFlags>().json) return printJson({ diagnostics });
+  const counted = (n: number, noun: string): string => `${n || 'no'} ${noun}${n === 1 ? '' : 's'}`;
+  const warnings = diagnostics.length > errors ? `, ${counted(diagnostics.length - errors, 'warning')}` : '';
+  const summary = `Checked ${counted(files.length, 'file')}: ${counted(errors, 'error')}${warnings}.`;
+  print([...diagnostics.map(formatDiagnostic), summary].join('\n\n'));
+}

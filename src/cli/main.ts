@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { exitCodes, reportError } from './exit.ts';
+import { flush, note } from './terminal.ts';
+
+/** In the order of the help. A command's file exports `command`, whose action may set `process.exitCode`. */
+const commands: Record<string, () => Promise<{ command: Command }>> = {
+  validate: () => import('./commands/validate.ts'),
+  run: () => import('./commands/run.ts'),
+  send: () => import('./commands/send.ts'),
+  answer: () => import('./commands/answer.ts'),
+  resume: () => import('./commands/resume.ts'),
+  rerun: () => import('./commands/rerun.ts'),
+  cancel: () => import('./commands/cancel.ts'),
+  delete: () => import('./commands/delete.ts'),
+  runs: () => import('./commands/runs.ts'),
+  show: () => import('./commands/show.ts'),
+  events: () => import('./commands/events.ts'),
+  push: () => import('./commands/push.ts'),
+  workflows: () => import('./commands/workflows.ts'),
+};
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+const words = process.argv.slice(2);
+
+const program = new Command('stepwell')
+  .description('Runs AI workflows, written in YAML, on Temporal.')
+  .version(version)
+  .option('--json', 'print one JSON value and never prompt')
+  .option('--config <file>', 'the settings (default: stepwell.yaml)')
+  .addHelpText('after', '\nExit codes: 0 done, 1 the run failed, 2 bad usage, file or input, 3 the run is waiting.')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ writeErr: (text) => note(text.trimEnd()) })
+  .exitOverride();
+
+try {
+  const named = Object.entries(commands).filter(([name]) => words.includes(name));
+  const loaded = await Promise.all((named.length ? named : Object.entries(commands)).map(([, load]) => load()));
+  for (const { command } of loaded) program.addCommand(command.copyInheritedSettings(program));
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = await reportError(error, words.includes('--json'));
+}
+await flush();
+process.exit(process.exitCode ?? exitCodes.done);

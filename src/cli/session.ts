@@ -1,0 +1,63 @@
+import { constants } from 'node:os';
+import type { Command } from 'commander';
+import type { Stepwell } from '../client/stepwell.ts';
+import type { Config } from '../config/config.ts';
+import { loadConfig } from '../config/load.ts';
+import { note } from './terminal.ts';
+
+export interface GlobalFlags {
+  json?: boolean;
+  config?: string;
+}
+
+/** What a command works with. */
+export interface Session {
+  stepwell: Stepwell;
+  config: Config;
+  json: boolean;
+  /** Aborts on Ctrl-C or SIGTERM. */
+  signal: AbortSignal;
+}
+
+export interface SessionOptions {
+  /** For a command that sets no work going, and so can share a worker whose settings differ. */
+  anySettings?: boolean;
+}
+
+const patienceMs = 1000;
+
+export function configOf(command: Command): Config {
+  return loadConfig({ file: command.optsWithGlobals<GlobalFlags>().config });
+}
+
+/** Runs `work` with a client, and closes it. A first Ctrl-C aborts `signal`; a second ends the command at once. */
+export async function withSession(
+  command: Command,
+  work: (session: Session) => Promise<void>,
+  options: SessionOptions = {},
+): Promise<void> {
+  const config = configOf(command);
+  const { connect } = await import('../client/connect.ts');
+  const stepwell = await connect({ config, onProgress: (line) => note(line, 'dim'), ...options });
+  const stopping = new AbortController();
+  let closing = false;
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.on(name, () => {
+      const code = 128 + constants.signals[name];
+      if (closing || stopping.signal.aborted) process.exit(code);
+      process.exitCode = code;
+      stopping.abort();
+    });
+  }
+  try {
+    const json = Boolean(command.optsWithGlobals<GlobalFlags>().json);
+    await work({ stepwell, config, json, signal: stopping.signal });
+  } catch (error) {
+    if (!stopping.signal.aborted) throw error;
+  } finally {
+    closing = true;
+    const slow = setTimeout(() => note('Letting calls in flight finish. Ctrl-C stops at once.', 'dim'), patienceMs);
+    await stepwell.close();
+    clearTimeout(slow);
+  }
+}
