@@ -164,6 +164,7 @@ Database: mysql://user:hunter2@db
 test.each([
   ['Models: [', /^stepwell.yaml:1:\d+: Flow sequence/],
   ['Secrets: [A]\nSecrets: [B]', /^stepwell.yaml:2:1: Map keys must be unique/],
+  ['Models:\n\tDefault: openai/x', /^stepwell.yaml:2:1: This line has a tab/],
   ['- Models', /must be a map of settings/],
   ['Providers: { a: 3, b: null }\nPrices: []', /^stepwell.yaml:1:14: Providers.a must be object/],
   ['Models: *gone', /alias/],

@@ -44,8 +44,12 @@ export class ConfigFile {
     readonly folder: string = dirname(path ?? '.'),
   ) {
     if (path === undefined) return;
-    const document = parseDocument(readText(path), { lineCounter: this.lines, prettyErrors: false, merge: true });
-    for (const error of document.errors) this.reportAt(error.pos[0], error.message);
+    const text = readText(path).replace(/\r\n?/g, '\n');
+    const document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, merge: true });
+    // The parser blames a neighbouring line for these, and they cannot be seen.
+    const unseen = document.errors.length ? text.search(/^ *[\t\u00A0]|(?<=:)\u00A0/m) : -1;
+    if (unseen >= 0) this.reportAt(unseen, 'This line has a tab or a no-break space where YAML needs plain spaces.');
+    else for (const error of document.errors) this.reportAt(error.pos[0], error.message);
     if (document.contents && !isMap(document.contents) && String(document.contents) !== 'null') {
       this.reportAt(0, 'The file must be a map of settings, such as Models and Providers.');
     }

@@ -61,7 +61,7 @@ export function fingerprint(config: Config): Fingerprint {
   const edited = (path: string): unknown => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs];
   const providers = Object.entries(config.providers).flatMap(([name, provider]) =>
     provider.kind === 'Scripted'
-      ? [[`Providers.${name}`, edited(provider.replies)]]
+      ? [[`Providers.${name}`, provider]]
       : [
           [`Providers.${name}`, { ...provider, apiKey: undefined }],
           [`the key for ${name}`, resolved(provider.apiKey)],
