@@ -49,7 +49,7 @@ async function readDocx(
   checkOfficeFile(bytes, filename);
   const pictures: Uint8Array[] = [];
   const convertImage = mammoth.images.imgElement(async (image) => {
-    if (withPictures && /png|jpeg|gif|bmp/.test(image.contentType)) pictures.push(await image.readAsBuffer());
+    if (withPictures && /png|jpeg|gif|tiff/.test(image.contentType)) pictures.push(await image.readAsBuffer());
     return { src: '' };
   });
   try {

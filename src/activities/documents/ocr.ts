@@ -1,11 +1,10 @@
 import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Canvas } from '@napi-rs/canvas';
 import { createWorker, OEM, type Worker } from 'tesseract.js';
 import { FailureError } from '../../plan/failure.ts';
+import { fromRgba, type GreyImage, isBlank, toPgm, turnedClockwise } from './grey-image.ts';
 import { ocrData } from './ocr-languages.ts';
-import { eachDrawnPage, whiteCanvas } from './page-image.ts';
 import type { Source } from './source.ts';
 
 export interface OcrPage {
@@ -21,28 +20,50 @@ const sureEnough = 65;
 const fewestLetters = 12;
 
 /** Runs on a thread. */
-export async function recognise(source: Source, pageIndexes: number[], languages: string[]): Promise<OcrPage[]> {
+export async function recognisePdf(source: Source, pageIndexes: number[], languages: string[]): Promise<OcrPage[]> {
+  const { eachDrawnPage } = await import('./pdf-image.ts');
+  return withEngine(languages, (recognise) =>
+    eachDrawnPage(source, pageIndexes, dotsAnInch / 72, (canvas) =>
+      recognise(fromRgba(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height))),
+    ),
+  );
+}
+
+/** Runs on a thread. */
+export function recogniseImage(image: GreyImage, languages: string[]): Promise<OcrPage> {
+  return withEngine(languages, (recognise) => recognise(image));
+}
+
+async function withEngine<T>(
+  languages: string[],
+  use: (recognise: (image: GreyImage) => Promise<OcrPage>) => Promise<T>,
+): Promise<T> {
   let worker: Worker | undefined;
   try {
-    return await eachDrawnPage(source, pageIndexes, dotsAnInch / 72, async (canvas) => {
-      const upright = greyImage(canvas);
-      if (upright.isBlank) return { outcome: 'blank', text: '', confidence: 100 };
+    return await use(async (image) => {
+      if (isBlank(image)) return { outcome: 'blank', text: '', confidence: 100 };
       worker ??= await startEngine(languages);
-      let best = await read(worker, upright.bytes);
-      for (const quarterTurns of [2, 1, 3]) {
-        if (best.outcome === 'read') break;
-        const other = await read(worker, greyImage(turned(canvas, quarterTurns)).bytes);
-        if (other.outcome === 'read') best = other;
-      }
-      return best;
+      return readAnyWayUp(worker, image);
     });
   } finally {
     await worker?.terminate();
   }
 }
 
-async function read(worker: Worker, image: Buffer): Promise<OcrPage> {
-  const { data } = await worker.recognize(image, { rotateAuto: true });
+async function readAnyWayUp(worker: Worker, image: GreyImage): Promise<OcrPage> {
+  const upright = await read(worker, image);
+  let turned = image;
+  for (let turns = 1; turns < 4 && upright.outcome !== 'read'; turns++) {
+    turned = turnedClockwise(turned);
+    const other = await read(worker, turned);
+    // A few marks of a picture may pass for letters from one side or another.
+    if (other.outcome === 'read' && other.text.length >= fewestLetters) return other;
+  }
+  return upright;
+}
+
+async function read(worker: Worker, image: GreyImage): Promise<OcrPage> {
+  const { data } = await worker.recognize(toPgm(image), { rotateAuto: true });
   const { confidence } = data;
   const letters = data.text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
   const text = data.text.trim();
@@ -72,29 +93,4 @@ async function startEngine(languages: string[]): Promise<Worker> {
   } finally {
     await rm(langPath, { recursive: true });
   }
-}
-
-/** The page as a PGM image, which takes no time to encode or decode. */
-function greyImage(canvas: Canvas): { bytes: Buffer; isBlank: boolean } {
-  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-  const grey = Buffer.allocUnsafe(data.length / 4);
-  let [darkest, lightest] = [255, 0];
-  for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
-    const shade = (77 * (data[at] ?? 0) + 150 * (data[at + 1] ?? 0) + 29 * (data[at + 2] ?? 0)) >> 8;
-    grey[pixel] = shade;
-    if (shade < darkest) darkest = shade;
-    if (shade > lightest) lightest = shade;
-  }
-  const header = Buffer.from(`P5\n${canvas.width} ${canvas.height}\n255\n`);
-  return { bytes: Buffer.concat([header, grey]), isBlank: lightest - darkest < 24 };
-}
-
-function turned(canvas: Canvas, quarterTurns: number): Canvas {
-  const { width, height } = canvas;
-  const result = quarterTurns % 2 ? whiteCanvas(height, width) : whiteCanvas(width, height);
-  const pen = result.getContext('2d');
-  pen.translate(result.width / 2, result.height / 2);
-  pen.rotate((quarterTurns * Math.PI) / 2);
-  pen.drawImage(canvas, -width / 2, -height / 2);
-  return result;
 }

@@ -8,19 +8,19 @@ export interface Source {
   bytes: Uint8Array;
 }
 
-const imageSignature = /^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{4}\0\0\0\0)/s;
+const imageSignature = /^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II\*\0|MM\0\*)/s;
 const compoundFile = '\xd0\xcf\x11\xe0';
 
 const kindsByName: [Source['kind'], RegExp, RegExp][] = [
   ['pdf', /\.pdf$/i, /^application\/pdf/],
-  ['image', /\.(png|jpe?g|gif|webp|bmp)$/i, /^image\/(png|jpeg|gif|webp|bmp)/],
+  ['image', /\.(png|jpe?g|gif|webp|tiff?)$/i, /^image\/(png|jpeg|gif|webp|tiff?)/],
   ['docx', /\.doc[xm]$/i, /wordprocessingml/],
   ['xlsx', /\.xls[xm]$/i, /spreadsheetml/],
   ['html', /\.x?html?$/i, /html/],
 ];
 
 const unsupported: [RegExp, string][] = [
-  [/^(II\*\0|MM\0\*)/, 'a TIFF image; save it as PDF or PNG'],
+  [/^BM.{4}\0\0\0\0/s, 'a BMP image; save it as PNG'],
   [/^.{4}ftyp(hei|mif|avi)/s, 'a HEIC or AVIF image; save it as JPEG'],
   [/^\{\\rtf/, 'an RTF document; save it as DOCX or PDF'],
 ];
@@ -46,6 +46,8 @@ function kindOf({ filename, mimeType, bytes }: Parameters<typeof sourceOf>[0]): 
   if (isZip && bytes.includes('word/document')) return 'docx';
   if (isZip && bytes.includes('xl/workbook')) return 'xlsx';
   // Its reader says what is wrong with a file that is not what its name says.
+  if (named === 'image')
+    throw new FailureError('corrupt_file', `${filename} is not a PNG, JPEG, GIF, WebP or TIFF image.`);
   if (named) return named;
   if (isZip) throw refusal('an archive, but neither DOCX nor XLSX');
   if (head.startsWith(compoundFile)) throw refusal('an old or encrypted Office file; save it as DOCX, XLSX or PDF');

@@ -5,8 +5,7 @@ import { type Source, sourceOf } from '../../documents/source.ts';
 import { Asking, type InputOf, type ToolContext } from '../../tool-context.ts';
 import { absenceRule, completeAnswer, withNulls } from './answer.ts';
 import { modelChoice } from './model-choice.ts';
-import { onThread } from './on-thread.ts';
-import { attachPages, inBatches } from './page-images.ts';
+import { attachPages, countPages, inBatches } from './page-images.ts';
 import { fence, instructions, repliesOf } from './prompt.ts';
 
 type Input = InputOf<typeof definition>;
@@ -53,7 +52,7 @@ async function chosenPages(input: Input, source: Source, context: ToolContext): 
       `${source.filename} is not a PDF or an image; save it as PDF, or use ai.parse-v2 and ai.extract.`,
     );
   }
-  const count = source.kind === 'pdf' ? await onThread<number>(context, 'page-image', 'countPages', source) : 1;
+  const count = await countPages(source, context);
   const from = input.pageFrom ?? input.pages?.[0] ?? 0;
   const to = Math.min(input.pageTo ?? input.pages?.[1] ?? count, count - 1);
   const beyond = (input.pageIndices ?? [from]).find((pageIndex) => pageIndex >= count);

@@ -5,7 +5,7 @@ import type { Source } from '../../../documents/source.ts';
 import { fromPlain } from '../../../documents/text-format.ts';
 import type { ToolContext } from '../../../tool-context.ts';
 import { onThread } from '../on-thread.ts';
-import { attachPages, drawPages } from '../page-images.ts';
+import { attachPages, countPages, recognisePages } from '../page-images.ts';
 import type { Reader, Reading } from './reading.ts';
 
 export type ParsedPage = {
@@ -41,7 +41,7 @@ export async function firstDraft(source: Source, reading: Reading, context: Tool
   const own: PdfPage[] =
     source.kind === 'pdf'
       ? await onThread(context, 'pdf', 'readPdf', source, options)
-      : [{ text: '', doubt: 'textless', draws: true }];
+      : Array(await countPages(source, context)).fill({ text: '', doubt: 'textless', draws: true });
   const isAllowed = reading.readers.includes('native');
   const pages = own.map(({ text, doubt }, pageIndex): ParsedPage => {
     const warnings = doubt && isAllowed && source.kind === 'pdf' ? [doubts[doubt]] : [];
@@ -85,10 +85,11 @@ export async function readByOcr(
   reading: Reading,
   context: ToolContext,
 ): Promise<void> {
-  const results = await drawPages(
+  const results = await recognisePages(
     source,
     pages.map((page) => page.pageIndex),
-    (batch) => onThread<OcrPage[]>(context, 'ocr', 'recognise', source, batch, reading.languages),
+    reading.languages,
+    context,
   );
   for (const [index, page] of pages.entries()) {
     const { outcome, text, confidence } = results[index] as OcrPage;
