@@ -13,7 +13,16 @@ const line = /^(BR|DIV|LI|D[TD]|CAPTION|SECTION|ARTICLE|HEADER|FOOTER|MAIN|NAV|A
 
 export async function fromHtml(html: string, format: TextFormat): Promise<string> {
   if (format === 'html') return html;
-  if (format === 'markdown') return (await import('../tools/html.ts')).htmlToMarkdown(html);
+  return format === 'markdown' ? markdownOf(html) : plainTextOf(html);
+}
+
+async function markdownOf(html: string): Promise<string> {
+  const { htmlToMarkdown } = await import('../tools/html.ts');
+  // The converter drops a heading that opens the text, so a letter goes before it.
+  return (await htmlToMarkdown(`<p>x</p>${html}`)).slice(1).trim();
+}
+
+function plainTextOf(html: string): string {
   let text = '';
   let gap = '';
   const write = (words: string): void => {

@@ -1,8 +1,8 @@
 import { type Match, type Span, settle, type TwoWays } from './match.ts';
 
-const run = /\d+(?:[.,'’\u00a0\u202f\u2009]\d+){0,12}/g;
+const run = /(?:(?<![^\s(\p{Sc}])\.)?\d+(?:[.,'’\u00a0\u202f\u2009]\d+){0,12}/gu;
 const spacedRun = /(?<![\d.,])\d{1,3}(?: \d{3}){1,6}(?:[.,]\d+)?(?!\d)/g;
-const withPoint = /^(\d+|[1-9]\d{0,2}([,'’\s]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$/;
+const withPoint = /^(\d*|[1-9]\d{0,2}([,'’\s]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$/;
 const withComma = /^(\d+|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?$/;
 
 const currency = String.raw`(?:(?:\p{Sc}|[A-Z]{3}) ?)?`;
