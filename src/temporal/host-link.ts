@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -29,6 +29,8 @@ export interface AttachOptions {
 export interface HostLink {
   address: string;
   uiUrl?: string;
+  /** Whether another command had joined too, and so keeps the worker going after this one. */
+  shared: boolean;
   /** Resolves if the host ends before `release` is called. */
   lost: Promise<void>;
   /** For the last command, resolves once calls and hooks have drained and the host has ended. */
@@ -41,7 +43,7 @@ export class HostError extends Error {
 }
 
 const unreachableMs = 90_000;
-const mostStarts = 5;
+const mostStarts = 3;
 
 /** Joins the host of the state folder, starting one if there is none. */
 export async function attachHost(config: Config, options: AttachOptions = {}): Promise<HostLink> {
@@ -62,7 +64,8 @@ export async function attachHost(config: Config, options: AttachOptions = {}): P
         waiting = true;
         deadline = Date.now() + unreachableMs;
       } else if (!candidate?.connected) {
-        if (++starts > mostStarts) throw new HostError(`The embedded host ends as soon as it starts. ${seeLog}`);
+        if (++starts > mostStarts)
+          throw new HostError(`The embedded host ends as it starts. ${lastError(config)}${seeLog}`);
         candidate = startCandidate({ config, settings, codecEndpoint: options.codecEndpoint });
       }
       await sleep(outcome === 'later' ? 100 : 10);
@@ -73,12 +76,19 @@ export async function attachHost(config: Config, options: AttachOptions = {}): P
   }
 }
 
+function lastError({ home }: Config): string {
+  const line = readFileSync(logPath(home), 'utf8')
+    .match(/^\w*Error\b.*/gm)
+    ?.at(-1);
+  return line ? `${line}\n` : '';
+}
+
 /** A process that becomes the host if it gets the lock before its IPC channel closes. */
 function startCandidate(order: HostOrder): ChildProcess {
   const main = createRequire(import.meta.url).resolve('#dist/worker/host/main.js');
   const log = openSync(logPath(order.config.home), 'a', 0o600);
-  // In a session of its own, it is not reached by a Ctrl-C meant for one of its commands.
-  const child = spawn(process.execPath, [main], {
+  // In a session of its own, it is not reached by a Ctrl-C meant for one of its commands. The argument is for `ps`.
+  const child = spawn(process.execPath, [main, order.config.home], {
     detached: true,
     windowsHide: true,
     env: { ...process.env, ...order.config.env },
@@ -108,8 +118,10 @@ function join(path: string, settings: Fingerprint, options: AttachOptions): Prom
       switch (message.type) {
         case 'progress':
           return options.onProgress?.(message.line);
-        case 'ready':
-          return resolve({ address: message.address, ...(options.ui && { uiUrl: message.uiUrl }), lost, release });
+        case 'ready': {
+          const { address, uiUrl, shared = false } = message;
+          return resolve({ address, ...(options.ui && { uiUrl }), shared, lost, release });
+        }
         case 'failed':
           socket.destroy();
           return reject(new HostError(message.message));

@@ -45,7 +45,7 @@ export class Members {
   /** Tells every command, and any that joins before the next announcement. */
   announce(message: HostMessage): void {
     this.latest = message;
-    for (const socket of this.joined.keys()) send(socket, message);
+    for (const socket of this.joined.keys()) this.tell(socket, message);
   }
 
   /** From now on, a command that comes waits for the next host. */
@@ -63,7 +63,11 @@ export class Members {
     this.joined.set(socket, pid);
     this.leaver?.end();
     this.leaver = undefined;
-    if (this.latest) send(socket, this.latest);
+    if (this.latest) this.tell(socket, this.latest);
+  }
+
+  private tell(socket: Socket, message: HostMessage): void {
+    send(socket, message.type === 'ready' ? { ...message, shared: this.joined.size > 1 } : message);
   }
 
   private leave(socket: Socket): void {
