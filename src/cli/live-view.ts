@@ -12,6 +12,7 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const textLines = 8;
 const keptText = 4000;
 const keptTroubles = 3;
+const doubleWidth = /[\u2E80-\uD7FF\uFF00-\uFF60]/;
 const marks: Record<StepRow['last'], [Style, string]> = {
   completed: ['green', '✓'],
   skipped: ['dim', '-'],
@@ -57,6 +58,7 @@ export class LiveView implements Progress {
     this.timer = undefined;
     this.replies.clear();
     this.draw([...this.tree.rows().map((row) => this.stepLine(row)), ...this.troubleLines()]);
+    this.tree.prune();
     this.troubles = [];
     this.drawn = 0;
   }
@@ -111,9 +113,10 @@ export class LiveView implements Progress {
 
   private replyLines(): string[] {
     const [reply] = this.replies.values();
-    const room = this.width - 2;
+    const text = printable(reply?.text.replaceAll('\t', '  ') ?? '');
+    const room = Math.floor((this.width - 2) / (doubleWidth.test(text) ? 2 : 1));
     const wrapped = new RegExp(`.{1,${room}}(?= |$)|.{1,${room}}`, 'gmu');
-    const lines = printable(reply?.text.replaceAll('\t', '  ') ?? '').match(wrapped) ?? [];
+    const lines = text.match(wrapped) ?? [];
     return lines.slice(-textLines).map((line) => `${paint('dim', '│')} ${line.replace(/^ (?! )/, '')}`);
   }
 

@@ -40,6 +40,14 @@ export class StepTree {
     }
   }
 
+  /** Forgets the steps that have ended. */
+  prune(level: Map<string, StepRow> = this.top): void {
+    for (const [key, row] of level) {
+      if (row.running) this.prune(row.children);
+      else level.delete(key);
+    }
+  }
+
   rows(level: Map<string, StepRow> = this.top): StepRow[] {
     return [...level.values()].flatMap((row) => [row, ...this.rows(row.children)]);
   }

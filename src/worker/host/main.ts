@@ -37,7 +37,7 @@ async function start({ config, codecEndpoint }: HostOrder, members: Members): Pr
 
 async function host(order: HostOrder): Promise<void> {
   const { home } = order.config;
-  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: end });
+  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: abandon });
   // The command that started this process has joined another host, or is gone.
   const endIfUnwanted = (): void => void (members.isEmpty && end());
   if (!process.connected) end();
@@ -60,6 +60,11 @@ async function host(order: HostOrder): Promise<void> {
     console.error(error);
     // The host ends when the commands that it has told have hung up.
     members.announce({ type: 'failed', message: messageOf(error) });
+  }
+
+  function abandon(): void {
+    listener.close();
+    end();
   }
 
   async function windDown(stillAlone: () => boolean): Promise<void> {
