@@ -1,7 +1,8 @@
+import { isDateFormat } from 'numfmt';
 import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
 import { FailureError } from '../../../plan/failure.ts';
 import type { Json, JsonObject } from '../../../plan/json.ts';
-import { encodeCellText } from './cell-text.ts';
+import { cellXml } from './cell-xml.ts';
 import { followInOtherParts, followInSheet } from './follow-rows.ts';
 import { checkLimit } from './grid.ts';
 import { dateSerial } from './number-format.ts';
@@ -84,23 +85,20 @@ function writeCell(cell: TemplateCell, reference: string, place: Place, filling:
   const { attributes, formula, text } = cell;
   const tags = tagsOf(cell);
   if (!formula && !tags.length) return `<c r="${reference}"${attributes}>${cell.body}</c>`;
-  const open = `<c r="${reference}"${without(attributes, 't')}`;
+  const untyped = ` r="${reference}"${without(attributes, 't')}`;
   if (formula) {
     // The saved result was for the template's values, so it is left out.
     const own = formula.attributes.replace(/ ref="([^"]*)"/, (_, range: string) => ` ref="${moved(range, place)}"`);
-    return `${open}><f${own}>${escapeXml(moved(formula.text, place))}</f></c>`;
+    return `<c${untyped}><f${own}>${escapeXml(moved(formula.text, place))}</f></c>`;
   }
   const read = (tag: string): Json => readTag(tag.trim(), place.within?.copy ?? 0, filling) ?? '';
   const alone = tags.length === 1 && text?.replace(placeholder, '').trim() === '';
   const value = alone ? read(tags[0] ?? '') : (text ?? '').replace(placeholder, (_, tag: string) => shown(read(tag)));
   const { formats, date1904 } = filling.workbook;
   const format = formats[Number(/ s="(\d+)"/.exec(attributes)?.[1] ?? 0)] ?? 'General';
-  const number = typeof value === 'string' ? dateSerial(value, format, date1904) : value;
-  if (value === '') return `${open}/>`;
-  if (typeof number === 'number') return `${open}><v>${number}</v></c>`;
-  if (typeof value === 'boolean') return `${open} t="b"><v>${Number(value)}</v></c>`;
-  const encoded = escapeXml(encodeCellText(shown(value), () => `The text for ${reference}`));
-  return `${open} t="inlineStr"><is><t xml:space="preserve">${encoded}</t></is></c>`;
+  const serial = typeof value === 'string' ? dateSerial(value, date1904) : undefined;
+  const plain = typeof value === 'object' ? shown(value) : value;
+  return cellXml(untyped, serial && isDateFormat(format) ? serial : plain, () => `The text for ${reference}`);
 }
 
 function readTag(tag: string, copy: number, { data, missing }: Filling): Json | undefined {

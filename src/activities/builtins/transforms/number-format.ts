@@ -38,19 +38,12 @@ function isoDate(serial: number): string {
   return new Date(Math.round(days * dayMs)).toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, '');
 }
 
-/** The instant of an ISO 8601 date or time, in UTC unless it names a zone, if a spreadsheet can hold it. */
-export function readIsoDate(text: string): Date | undefined {
+/** The number that stands for an ISO 8601 date or time in a cell, if one can. A time with a zone becomes UTC. */
+export function dateSerial(text: string, date1904: boolean): number | undefined {
   const [, day = '', time = '00:00', zone = 'Z'] = isoPattern.exec(text) ?? [];
-  const date = new Date(`${day}T${time}${zone}`);
+  if (day < earliestDay) return undefined;
+  const ms = Date.parse(`${day}T${time}${zone}`);
   // Date rolls 30 February over into March.
-  return day >= earliestDay && !Number.isNaN(date.getTime()) && new Date(day).toISOString().startsWith(day)
-    ? date
-    : undefined;
-}
-
-/** The number that stands for an ISO date in a cell with a date format. */
-export function dateSerial(text: string, pattern: string, date1904: boolean): number | undefined {
-  const date = readIsoDate(text);
-  if (!date || !isDateFormat(pattern)) return undefined;
-  return date.getTime() / dayMs + unixEpochSerial - (date1904 ? days1900To1904 : 0);
+  if (Number.isNaN(ms) || !new Date(day).toISOString().startsWith(day)) return undefined;
+  return ms / dayMs + unixEpochSerial - (date1904 ? days1900To1904 : 0);
 }

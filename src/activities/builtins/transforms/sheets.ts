@@ -1,5 +1,5 @@
 import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
-import { decodeCellText } from './cell-text.ts';
+import { decodeCellText } from './cell-xml.ts';
 import { type Cell, checkLimit, columnIndex, columnName, Grid, type Range, type Row, wholeSheet } from './grid.ts';
 import { type NumberReader, numberReader, type ValueMode } from './number-format.ts';
 import { checkOfficeFile, corrupt } from './office-file.ts';

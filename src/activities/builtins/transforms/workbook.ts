@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { getFormatFromId } from 'numfmt';
 import { FailureError } from '../../../plan/failure.ts';
-import { decodeCellText } from './cell-text.ts';
+import { decodeCellText } from './cell-xml.ts';
 import { corrupt, type Parts } from './office-file.ts';
 import { readXml, unescapeXml } from './xml.ts';
 

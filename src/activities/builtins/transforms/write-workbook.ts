@@ -1,12 +1,12 @@
-import writeXlsxFile, { type Cell } from 'write-excel-file/node';
 import type { jsonToXlsx } from '../../../plan/builtins/transforms/json-to-xlsx.ts';
 import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
 import { FailureError } from '../../../plan/failure.ts';
 import { own } from '../../../plan/json.ts';
 import type { InputOf } from '../../tool-context.ts';
-import { encodeCellText } from './cell-text.ts';
-import { checkLimit, checkSize } from './grid.ts';
-import { earliestDay, readIsoDate } from './number-format.ts';
+import { cellXml } from './cell-xml.ts';
+import { checkLimit, checkSize, columnName } from './grid.ts';
+import { newWorkbook, styles } from './new-workbook.ts';
+import { dateSerial, earliestDay } from './number-format.ts';
 
 export type WorkbookInput = InputOf<typeof jsonToXlsx>;
 type Table = NonNullable<WorkbookInput['sheets']>[number];
@@ -19,7 +19,7 @@ export interface Written {
 
 const plainNumber = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?$/i;
 
-export async function writeWorkbook(input: WorkbookInput): Promise<Written> {
+export function writeWorkbook(input: WorkbookInput): Written {
   const limits = { ...maxSheetLimits, ...input.limits };
   const tables: Table[] = input.sheets ?? [{ columns: input.columns ?? [], rows: input.rows ?? [] }];
   const named = tables.map((table, i) => ({ ...table, name: table.name ?? `Sheet${i + 1}` }));
@@ -32,20 +32,13 @@ export async function writeWorkbook(input: WorkbookInput): Promise<Written> {
   }
   checkLimit('The workbook', cells, 'maxCells', limits.maxCells);
 
-  const sheets = named.map(({ name, rows, columns }) => ({
-    sheet: name,
-    stickyRowsCount: 1,
-    columns: columns.map((column) => ({ width: widthOf(column, rows) })),
-    data: [
-      columns.map(
-        ({ key, header = key }): Cell => ({ value: encodeCellText(header, () => 'A header'), fontWeight: 'bold' }),
-      ),
-      ...rows.map((row, i) =>
-        columns.map(({ key, type }) => cellOf(own(row, key), type, () => `rows[${i}].${key} of ${name}`)),
-      ),
-    ],
-  }));
-  const bytes = await writeXlsxFile(sheets).toBuffer();
+  const bytes = newWorkbook(
+    named.map((table) => ({
+      name: table.name,
+      widths: table.columns.map((column) => widthOf(column, table.rows)),
+      rows: rowsOf(table),
+    })),
+  );
   return { bytes, sheets: named.map(({ name, rows }) => ({ name, rowCount: rows.length })) };
 }
 
@@ -67,27 +60,48 @@ function widthOf({ key, header = key }: Column, rows: Table['rows']): number {
   return Math.min(Math.max(12, header.length + 2, ...lengths), 60);
 }
 
-function cellOf(value: unknown, type: Column['type'], where: () => string): Cell {
-  if (value === undefined || value === null || value === '') return null;
+function rowsOf({ name, columns, rows }: Required<Table>): string[] {
+  const lettered = columns.map((column, i) => ({ ...column, letter: columnName(i) }));
+  const headers = lettered.map(({ key, header = key, letter }) =>
+    cellXml(` r="${letter}1"${styles.bold}`, header, () => 'A header'),
+  );
+  const body = rows.map((row, i) =>
+    lettered
+      .map(({ key, type, letter }) =>
+        cellOf(own(row, key), type, `${letter}${i + 2}`, () => `rows[${i}].${key} of ${name}`),
+      )
+      .join(''),
+  );
+  return [headers.join(''), ...body];
+}
+
+function cellOf(value: unknown, type: Column['type'], reference: string, where: () => string): string {
+  if (value === undefined || value === null || value === '') return '';
   if (typeof value === 'object') {
     const kind = Array.isArray(value) ? 'a list' : 'an object';
     throw new FailureError('invalid_input', `${where()} is ${kind}, and a cell holds one plain value.`);
   }
   const text = String(value);
-  const wanted = type ?? typeof value;
-  if (wanted === 'string') return encodeCellText(text, where);
-  const cell = typeof value === wanted ? (value as number | boolean) : converted(text.trim(), wanted);
-  if (cell !== undefined) return cell;
-  const expected = wanted === 'date' ? `a date such as 2027-01-31, from ${earliestDay} on` : `a ${wanted}`;
+  const plain = !type || type === typeof value ? (value as string | number | boolean) : converted(text, type);
+  const style = type !== 'date' ? '' : text.includes(':') ? styles.dateTime : styles.date;
+  if (plain !== undefined) return cellXml(` r="${reference}"${style}`, plain, where);
+  const expected = type === 'date' ? `a date such as 2027-01-31, from ${earliestDay} on` : `a ${type}`;
   throw new FailureError(
     'invalid_input',
     `${where()} is ${JSON.stringify(value).slice(0, 60)}, which is not ${expected}.`,
   );
 }
 
-function converted(text: string, type: string): Cell {
-  if (type === 'number') return plainNumber.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
-  if (type === 'boolean') return /^(true|false)$/i.test(text) ? text.length === 4 : undefined;
-  const value = readIsoDate(text);
-  return value && { value, type: Date, format: text.includes(':') ? 'yyyy-mm-dd hh:mm:ss' : 'yyyy-mm-dd' };
+function converted(written: string, type: NonNullable<Column['type']>): string | number | boolean | undefined {
+  const text = written.trim();
+  switch (type) {
+    case 'string':
+      return written;
+    case 'number':
+      return plainNumber.test(text) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+    case 'boolean':
+      return /^(true|false)$/i.test(text) ? text.length === 4 : undefined;
+    case 'date':
+      return dateSerial(text, false);
+  }
 }

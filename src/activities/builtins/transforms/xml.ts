@@ -29,7 +29,9 @@ function localName(name: string): string {
   return name.slice(name.indexOf(':') + 1);
 }
 
+/** An empty part has no elements. */
 export function readXml(part: Uint8Array, filename: string, { open, close, text, done }: XmlHandlers): void {
+  if (!part.length) return;
   const parser = new Parser();
   let depth = 0;
   parser.on('openTag', (name, attributes) => {
