@@ -50,9 +50,8 @@ export function listShape(item: Shape): JsonObject {
 /** A value that has any one of these shapes. */
 export function eitherShape(shapes: readonly Shape[]): Shape {
   const all = [...new Set(shapes.flatMap((shape) => alternativesOf(shape) ?? [shape]))];
-  const known = all.filter((shape) => shape !== undefined);
-  if (known.length < all.length || known.length > mostAlternatives) return undefined;
-  return known.length > 1 ? { anyOf: known } : known[0];
+  if (all.length > mostAlternatives) return undefined;
+  return all.length > 1 ? { anyOf: all.map((shape) => shape ?? {}) } : all[0];
 }
 
 export function alternativesOf(shape: Shape): Shape[] | undefined {
@@ -116,7 +115,8 @@ export function isClosed(shape: JsonObject): boolean {
 function walkAlternatives(walks: Walk[]): Walk {
   const found = walks.filter((walk) => walk.found);
   if (found.length) {
-    const optional = found.length < walks.length || found.some((walk) => walk.optional);
+    const listedInSome = found.length < walks.length && found.some((walk) => walk.shape);
+    const optional = listedInSome || found.some((walk) => walk.optional);
     return { found: true, shape: eitherShape(found.map((walk) => walk.shape)), optional };
   }
   const missed = walks.filter((walk) => !walk.found);

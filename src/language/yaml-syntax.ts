@@ -68,7 +68,8 @@ function quoteAt(offset: number, text: string, diagnostics: Diagnostics): string
     if (offset < start || offset > end) continue;
     const value = unmask(text.slice(start, end));
     const quoted = value.includes('"') ? `'${value.replaceAll("'", "''")}'` : JSON.stringify(value);
-    diagnostics.error({ offset: start }, 'needs_quotes', `${reason} needs quotes.`, `Write ${quoted}.`);
+    const fix = /^\w+: /.test(value) ? `Write ${quoted} for text, or { ${value} } for a map.` : `Write ${quoted}.`;
+    diagnostics.error({ offset: start }, 'needs_quotes', `${reason} needs quotes.`, fix);
     return text.slice(0, start) + mask(value) + text.slice(end);
   }
   return undefined;

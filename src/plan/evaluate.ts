@@ -1,11 +1,11 @@
 import { apply } from './apply.ts';
+import { sizeOf } from './built-size.ts';
 import type { Environment, Expression, Segment } from './expression.ts';
 import { FailureError } from './failure.ts';
 import { formatPath, listFields } from './field-path.ts';
 import { isObject, type Json, own } from './json.ts';
 import { renderLiquid } from './liquid.ts';
 import { asList, describeValue, joinText, operators, refuse } from './operators.ts';
-import { sizeOf } from './value-size.ts';
 
 type Field = Extract<Expression, { op: 'Field' }>;
 

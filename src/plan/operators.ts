@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
+import { checkSize, sizeOf } from './built-size.ts';
 import type { Operator } from './expression.ts';
 import { FailureError, messageOf } from './failure.ts';
 import { asText, deepEqual, isObject, type Json } from './json.ts';
-import { checkSize, sizeOf } from './value-size.ts';
 
 /** These choose which of their operands to evaluate, so the evaluator has them. */
 export type LazyOperator = 'And' | 'Or' | 'Coalesce' | 'If';
