@@ -22,6 +22,8 @@ export function openai({ id, connection, tools, schema, maxTokens, effort }: Dia
   return {
     model: maxTokens < leastForResponses ? provider.chat(id) : provider.responses(id),
     options: {
+      // Only the raw event shows that a response is incomplete when it gives no reason.
+      includeRawChunks: true,
       // Strict tools would have every optional field filled in.
       ...(tools.length > 0 && { tools: tools.map((tool) => ({ ...tool, strict: false })) }),
       responseFormat: schema && { type: 'json', schema: strict ?? schema },

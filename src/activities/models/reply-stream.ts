@@ -1,5 +1,5 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage, SharedV3ProviderMetadata } from '@ai-sdk/provider';
-import { copy, type Json } from '../../plan/json.ts';
+import { copy, isObject, type Json } from '../../plan/json.ts';
 import type { ToolCall } from '../../plan/message.ts';
 import { jsonOrText } from '../tools/http-body.ts';
 import { estimateInput, estimateTokens } from './estimate.ts';
@@ -19,6 +19,7 @@ export class ReplyStream {
   readonly #calls: ToolCall[] = [];
   readonly #callIds = new Set<string>();
   #generated = '';
+  #incomplete = false;
   #usage: LanguageModelV3Usage | undefined;
   #finish: Reply['finish'] | undefined;
 
@@ -101,9 +102,18 @@ export class ReplyStream {
         if (unified === 'error' || raw === 'error') throw new Error(`the reply ended with ${raw ?? 'an error'}`);
         // With no reason from the provider, `other` is all that shows of a stream that just stopped.
         if (unified === 'other' && !raw) return;
-        this.#finish = unified === 'length' ? 'length' : unified === 'content-filter' ? 'filtered' : 'stop';
+        this.#finish =
+          unified === 'length' || (this.#incomplete && !raw)
+            ? 'length'
+            : unified === 'content-filter'
+              ? 'filtered'
+              : 'stop';
         return;
       }
+      case 'raw':
+        this.#incomplete ||=
+          isObject(part.rawValue) && isObject(part.rawValue.response) && part.rawValue.response.status === 'incomplete';
+        return;
       case 'error':
         throw part.error;
     }

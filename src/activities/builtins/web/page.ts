@@ -13,6 +13,10 @@ const untitled = { title: null, excerpt: null, byline: null, siteName: null };
 
 export const fetchPage: BuiltinFunction<InputOf<typeof web.fetchPage>> = async ({ url }, context) => {
   const { title, markdown } = await readPage(url, context);
+  if (!markdown.trim()) {
+    const message = `${shownUrl(new URL(url), context.config)} has no text. It may need JavaScript, which is not run.`;
+    throw new FailureError('unreadable_page', message);
+  }
   return title && !markdown.startsWith(`# ${title}`) ? `# ${title}\n\n${markdown}` : markdown;
 };
 
