@@ -3,7 +3,7 @@ import type { JsonObject } from './json.ts';
 
 export const liquidLimits = {
   /** Characters of one template. */
-  source: 1_000_000,
+  source: 100_000,
   /** Characters and list items that one rendering may create. */
   size: 64_000_000,
   /** Tags and outputs that one rendering may run. Counted, since a clock would not replay. */

@@ -1,9 +1,6 @@
 import type { Builtin } from '../definition.ts';
 
-/**
- * The interpreter runs this itself, so it has no function and is not in the registry: a conversation workflow calls
- * another workflow through a `Workflow` operation.
- */
+/** Both formats compile this to an `invoke` node, so it has no function and is not in the registry. */
 export const invokeWorkflowBuiltin = {
   name: 'action.invoke-workflow',
   description: 'Runs another workflow, of either format. Gives the keys of its output, plus `files`.',
