@@ -132,6 +132,8 @@ test('a repeated value is placed in its own row of a long table', () => {
   ]);
   const found = ground(rows.join(''), leaves);
   expect(found.filter(({ confidence }) => confidence !== 'high')).toEqual([]);
-  const gaps = rows.map((_, row) => Number(found[2 * row + 1].source_span?.start) - Number(found[2 * row].source_span?.end));
+  const gaps = rows.map(
+    (_, row) => Number(found[2 * row + 1].source_span?.start) - Number(found[2 * row].source_span?.end),
+  );
   expect(new Set(gaps)).toEqual(new Set([1]));
 });

@@ -1,6 +1,6 @@
 import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { createWorker, OEM, type Worker } from 'tesseract.js';
 import { FailureError } from '../../plan/failure.ts';
 import { fromRgba, type GreyImage, isBlank, toPgm, turnedClockwise } from './grey-image.ts';
@@ -74,23 +74,28 @@ async function read(worker: Worker, image: GreyImage): Promise<OcrPage> {
 }
 
 async function startEngine(languages: string[]): Promise<Worker> {
-  const data = new Map((languages.length ? languages : ['eng']).map(ocrData).map(({ code, path }) => [code, path]));
-  // Tesseract reads every language from one folder, and each is a package of its own.
-  const langPath = await mkdtemp(join(tmpdir(), 'stepwell-ocr-'));
-  try {
-    for (const [code, path] of data) await copyFile(path, join(langPath, `${code}.traineddata.gz`));
-    const worker = await new Promise<Worker>((resolve, reject) => {
-      // A failure to load a language reaches only the handler; the promise never settles.
-      const errorHandler = (cause: unknown): void =>
-        reject(new FailureError('ocr_failed', `OCR could not start: ${cause}`));
-      createWorker([...data.keys()], OEM.LSTM_ONLY, { langPath, cacheMethod: 'none', errorHandler }).then(
-        resolve,
-        reject,
-      );
-    });
-    await worker.setParameters({ user_defined_dpi: String(dotsAnInch), debug_file: '/dev/null' });
-    return worker;
-  } finally {
-    await rm(langPath, { recursive: true });
+  const data = new Map(languages.map(ocrData).map(({ code, path }) => [code, path]));
+  if (data.size <= 1) {
+    const { code, path } = ocrData(languages[0] ?? 'eng');
+    return startWith([code], dirname(path));
   }
+  // Tesseract reads every language from one folder, and each is a package of its own.
+  const folder = await mkdtemp(join(tmpdir(), 'stepwell-ocr-'));
+  try {
+    for (const path of data.values()) await copyFile(path, join(folder, basename(path)));
+    return await startWith([...data.keys()], folder);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
+
+async function startWith(codes: string[], langPath: string): Promise<Worker> {
+  const worker = await new Promise<Worker>((resolve, reject) => {
+    // A failure to load a language reaches only the handler; the promise never settles.
+    const errorHandler = (cause: unknown): void =>
+      reject(new FailureError('ocr_failed', `OCR could not start: ${cause}`));
+    createWorker(codes, OEM.LSTM_ONLY, { langPath, cacheMethod: 'none', errorHandler }).then(resolve, reject);
+  });
+  await worker.setParameters({ user_defined_dpi: String(dotsAnInch), debug_file: '/dev/null' });
+  return worker;
 }

@@ -7,7 +7,7 @@ export interface PdfPage {
   text: string;
   /** Why its own text may not be what the page shows. `sparse`: a few words on a large picture, as on a stamped scan. */
   doubt?: 'textless' | 'sparse' | 'garbled';
-  /** Whether it shows more than text. Known for pages with little text, and for all if `drawings` was asked for. */
+  /** Whether it shows more than text. Known for pages with no text, and for all if `drawings` was asked for. */
   draws?: boolean;
 }
 
@@ -23,12 +23,15 @@ const drawingOps = new Set<number>([
 
 /** Runs on a thread. */
 export function readPdf(source: Source, options: { spatial: boolean; drawings: boolean }): Promise<PdfPage[]> {
+  // The dictionary of an image is never compressed, so this spares most files the cost of drawing their short pages.
+  const hasImages = Buffer.from(source.bytes.buffer).includes('/Image');
   return withPdf(source, (pdf) =>
     eachPage(pdf, async (page) => {
       const text = await textOf(page, options.spatial);
       const letters = text.replace(/\s+/g, '');
       const isSparse = letters.length < sparseLength;
-      const { draws, pictured = 0 } = isSparse || options.drawings ? await drawingsOf(page) : {};
+      const { draws, pictured = 0 } =
+        !letters || (isSparse && hasImages) || options.drawings ? await drawingsOf(page) : {};
       const unreadable = letters.match(/[\p{Cc}\p{Co}\p{Cs}\p{Cn}\ufffd]/gu)?.length ?? 0;
       if (unreadable > letters.length / 5) return { text, draws, doubt: 'garbled' };
       if (!letters && draws) return { text, draws, doubt: 'textless' };

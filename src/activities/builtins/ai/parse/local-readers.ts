@@ -105,7 +105,8 @@ export async function readByOcr(
 export function offer(page: ParsedPage, result: Pick<ParsedPage, 'source' | 'status' | 'text'>): void {
   const isPoorer =
     page.status === 'complete' && (result.status !== 'complete' || letters(result.text) <= letters(page.text));
-  if (!isPoorer) Object.assign(page, result);
+  const isEmptier = result.source === 'ocr' && !result.text && page.text;
+  if (!isPoorer && !isEmptier) Object.assign(page, result);
 }
 
 function letters(text: string): number {

@@ -20,6 +20,9 @@ export async function parse(input: InputOf<typeof definitions.parse>, context: T
   const problem = unreadPages(source, draft, reading);
   if (problem && draft.pages.every((page) => !page.text)) throw problem;
   if (problem) context.warn(problem.message);
+  const wordless = draft.pages.filter((page) => page.status === 'no-text').map((page) => page.pageIndex);
+  if (wordless.length)
+    context.warn(`No words were found on these page indexes of ${file.filename}: ${wordless.join(', ')}.`);
   return { ...summary(file, source, draft), pages: draft.pages.map(pageText) };
 }
 
