@@ -4,6 +4,9 @@ import type { Dialect, DialectInput } from './dialect.ts';
 /** OpenAI's reasoning models, as gateways and Azure serve them. */
 const reasoningModel = /(^|\/)(o\d(-|$)|gpt-(?!5-chat)[5-9])/;
 
+/** Groq refuses a reply that comes back with its reasoning, which others need in order to go on after a tool call. */
+const refusesReasoning = /\/\/api\.groq\.com\//;
+
 export function openaiCompatible({ id, connection, tools, schema, effort }: DialectInput): Dialect {
   const provider = createOpenAICompatible({
     ...connection,
@@ -11,10 +14,17 @@ export function openaiCompatible({ id, connection, tools, schema, effort }: Dial
     name: 'google',
     includeUsage: true,
     supportsStructuredOutputs: true,
-    transformRequestBody: (body) =>
-      reasoningModel.test(id)
-        ? { ...body, temperature: undefined, max_tokens: undefined, max_completion_tokens: body.max_tokens }
-        : body,
+    transformRequestBody: (body) => ({
+      ...body,
+      ...(reasoningModel.test(id) && {
+        temperature: undefined,
+        max_tokens: undefined,
+        max_completion_tokens: body.max_tokens,
+      }),
+      ...(refusesReasoning.test(connection.baseURL) && {
+        messages: body.messages.map((message: object) => ({ ...message, reasoning_content: undefined })),
+      }),
+    }),
   });
   return {
     model: provider.chatModel(id),

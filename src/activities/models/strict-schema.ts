@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../plan/json.ts';
 import { hasType, mapSchema } from './wire-schema.ts';
 
 const strictKeywords = new Set([
-  ...['type', 'title', 'description', 'enum', 'const', 'anyOf', 'properties', 'required', 'additionalProperties'],
+  ...['type', 'title', 'description', 'enum', 'anyOf', 'properties', 'required', 'additionalProperties'],
   ...['items', 'minItems', 'maxItems', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
 ]);
 const mostNodes = 100;

@@ -5,7 +5,7 @@ const schemaHolders = [
   ...['items', 'prefixItems', 'additionalItems', 'contains', 'additionalProperties', 'propertyNames'],
   ...['anyOf', 'oneOf', 'allOf', 'not', 'if', 'then', 'else'],
 ];
-const refusedAtRoot = ['anyOf', 'oneOf', 'allOf', 'not', 'enum', 'const'];
+const refusedAtRoot = ['anyOf', 'oneOf', 'allOf', 'not', 'enum'];
 
 /** A user's schema in the form that every provider takes: an object at the root. */
 export interface WireSchema {
@@ -33,8 +33,12 @@ export function hasType(node: JsonObject, type: string): boolean {
 }
 
 export function wireSchema({ $schema, $id, ...written }: JsonObject): WireSchema {
-  // OpenAI and Google refuse a list that says nothing of its items.
-  const schema = mapSchema(written, (node) => (hasType(node, 'array') ? { items: {}, ...node } : node));
+  const schema = mapSchema(written, ({ const: only, ...node }) => ({
+    // OpenAI and Google refuse a list that says nothing of its items, and Google does not know `const`.
+    ...(hasType(node, 'array') && { items: {} }),
+    ...node,
+    ...(only !== undefined && { enum: [only] }),
+  }));
   if (schema.type !== 'object' && (schema.type !== undefined || !schema.properties)) {
     return { schema: wrap(schema), wrapped: true };
   }

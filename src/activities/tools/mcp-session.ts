@@ -14,6 +14,18 @@ import { excerpt, readCredential, redact } from './secrets.ts';
 const keptStderr = 64 * 1024;
 const farewellMs = 1000;
 
+/** A process that exits without closing its toolbox still takes its servers with it. */
+const running = new Set<StdioClientTransport>();
+process.once('exit', () => {
+  for (const { pid } of running) {
+    try {
+      if (pid) process.kill(pid);
+    } catch {
+      // It ended first.
+    }
+  }
+});
+
 /** One connection to an MCP server, from its handshake to its end. */
 export class McpSession {
   readonly client = new Client({ name: 'stepwell', version: '1' });
@@ -30,6 +42,7 @@ export class McpSession {
     this.#config = config;
     this.#transport = transportFor(name, server, config);
     if (this.#transport instanceof StdioClientTransport) {
+      running.add(this.#transport);
       this.#transport.stderr?.on('data', (chunk: Buffer) => {
         this.#stderr = (this.#stderr + chunk.toString()).slice(-keptStderr);
       });
@@ -38,6 +51,7 @@ export class McpSession {
     }
     this.client.onclose = () => {
       this.#ended = true;
+      if (this.#transport instanceof StdioClientTransport) running.delete(this.#transport);
     };
     this.client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
       this.#tools = undefined;
