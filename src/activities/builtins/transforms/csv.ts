@@ -1,6 +1,7 @@
-import { type Options, parse } from 'csv-parse/sync';
-import { FailureError, messageOf } from '../../../plan/failure.ts';
-import { type Cell, Grid, isBlank, type Range, type Row } from './grid.ts';
+import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
+import { FailureError } from '../../../plan/failure.ts';
+import { csvRecords } from './csv-records.ts';
+import { type Cell, checkLimit, Grid, isBlank, type Range, type Row } from './grid.ts';
 import { corrupt } from './office-file.ts';
 
 const delimiters = [',', ';', '\t', '|'];
@@ -8,13 +9,6 @@ const sampledRows = 50;
 /** What makes a spreadsheet take a cell of a CSV file for a formula. */
 const formulaStart = /^(\s*[=+\-@]|[\t\r])/;
 const signedAmount = /^[-+]?[\d.,\s]*%?$/;
-
-const lenient: Options = {
-  record_delimiter: ['\r\n', '\n', '\r'],
-  relax_column_count: true,
-  relax_quotes: true,
-  ltrim: true,
-};
 
 /** Every cell is text, and a row keeps its empty cells. */
 export function readCsv(
@@ -30,20 +24,11 @@ export function readCsv(
   const delimiter = settings.delimiter ?? hinted ?? delimiterOf(text, filename);
   const grid = new Grid(filename);
   let number = 0;
-  const add = (record: string[]): null => {
-    if (++number >= range.top)
-      grid.add(
-        number,
-        record.slice(range.left, range.right + 1).map((cell) => cell.trim()),
-      );
-    return null;
-  };
-  try {
-    parse(text, { ...lenient, delimiter, on_record: add, ...(range.bottom < Infinity && { to: range.bottom }) });
-  } catch (error) {
-    throw error instanceof FailureError
-      ? error
-      : corrupt(filename, `row ${number + 1} is not CSV (${messageOf(error)})`);
+  for (const record of csvRecords(text, delimiter)) {
+    if (++number > range.bottom) break;
+    if (record === 'unclosed') throw corrupt(filename, `a quote in row ${number} is never closed`);
+    checkLimit(filename, record.length, 'maxColumns', maxSheetLimits.maxColumns);
+    if (number >= range.top) grid.add(number, record.slice(range.left, range.right + 1));
   }
   return { rows: grid.rows, delimiter };
 }
@@ -72,8 +57,7 @@ function delimiterOf(text: string, filename: string): string {
   const [best, next] = delimiters
     .filter((delimiter) => start.includes(delimiter))
     .map((delimiter) => {
-      const options = { ...lenient, delimiter, skip_empty_lines: true, skip_records_with_error: true, to: sampledRows };
-      const widths = parse(start, options).map((record) => record.length);
+      const widths = widthsOf(start, delimiter);
       const split = widths.filter((width) => width > 1);
       const even = Math.max(0, ...split.map((width) => split.filter((other) => other === width).length));
       return {
@@ -87,6 +71,15 @@ function delimiterOf(text: string, filename: string): string {
   if (best.score !== next?.score || best.width !== next.width) return best.delimiter;
   const both = [best, next].map(({ delimiter }) => JSON.stringify(delimiter)).join(' or by ');
   throw new FailureError('ambiguous_file', `The cells of ${filename} could be separated by ${both}. Set delimiter.`);
+}
+
+function widthsOf(text: string, delimiter: string): number[] {
+  const widths: number[] = [];
+  for (const record of csvRecords(text, delimiter)) {
+    if (record === 'unclosed' || widths.length === sampledRows) break;
+    if (!record.every(isBlank)) widths.push(record.length);
+  }
+  return widths;
 }
 
 /** With the byte order mark that Excel needs to read UTF-8. */

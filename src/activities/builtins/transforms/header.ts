@@ -40,7 +40,9 @@ export function findHeader(rows: Row[], subject: string, note: Note): Row | unde
   if (!first || !header || header === first) return first;
 
   const below = counts.slice(position + 1);
-  if (header.cells.some(looksLikeData) || (below.length && Math.max(...below) === 1)) {
+  // One note beside a plain list makes its row the widest.
+  const likeList = below.length ? Math.max(...below) === 1 : position > 1 && header.number - first.number === position;
+  if (likeList || header.cells.some(looksLikeData)) {
     const doubt = `${subject} has its header in row ${first.number}, with cells missing, or in row ${header.number}`;
     throw new FailureError('ambiguous_file', `${doubt}, below a title. Set headerRow, or range.`);
   }

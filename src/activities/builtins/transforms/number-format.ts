@@ -35,7 +35,8 @@ export function numberReader(pattern: string, mode: ValueMode, date1904: boolean
 function isoDate(serial: number): string {
   // Serial numbers count a 29 February 1900 that never was.
   const days = serial - unixEpochSerial + (serial < 60 ? 1 : 0);
-  return new Date(Math.round(days * dayMs)).toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, '');
+  const ms = Math.round(days * dayMs);
+  return new Date(ms).toISOString().slice(0, ms % 1000 ? 23 : ms % dayMs ? 19 : 10);
 }
 
 /** The number that stands for an ISO 8601 date or time in a cell, if one can. A time with a zone becomes UTC. */

@@ -4,7 +4,7 @@ import { type Cell, checkLimit, columnIndex, columnName, Grid, type Range, type 
 import { type NumberReader, numberReader, type ValueMode } from './number-format.ts';
 import { checkOfficeFile, corrupt } from './office-file.ts';
 import { openWorkbook, partOf, type Sheet, type Workbook } from './workbook.ts';
-import { readXml } from './xml.ts';
+import { attribute, readXml } from './xml.ts';
 
 export interface SheetContent {
   rows: Row[];
@@ -40,7 +40,7 @@ export function readSheet(workbook: Workbook, sheet: Sheet, range: Range, mode: 
   let row = 0;
   let column = -1;
   let cells: Cell[] = [];
-  let cell: Record<string, string> = {};
+  let cell = '';
   let text = '';
   let inValue = false;
   let phonetic = false;
@@ -48,9 +48,10 @@ export function readSheet(workbook: Workbook, sheet: Sheet, range: Range, mode: 
 
   const endCell = (): void => {
     if (row < range.top || row > range.bottom || column < range.left || column > range.right) return;
-    if (cell.t === 'e') content.errors.push(`${columnName(column)}${row}`);
-    if (formula && !text && cell.t !== 'str') content.uncomputed.push(`${columnName(column)}${row}`);
-    const value = text && readValue(text, cell.t, cell.s);
+    const type = attribute(cell, 't');
+    if (type === 'e') content.errors.push(`${columnName(column)}${row}`);
+    if (formula && !text && type !== 'str') content.uncomputed.push(`${columnName(column)}${row}`);
+    const value = text && readValue(text, type, attribute(cell, 's'));
     if (value === undefined || column >= maxSheetLimits.maxColumns || row > maxSheetLimits.maxRows + 1) {
       throw corrupt(workbook.filename, `the cell ${columnName(column)}${row} of ${sheet.name} cannot be read`);
     }
@@ -60,15 +61,16 @@ export function readSheet(workbook: Workbook, sheet: Sheet, range: Range, mode: 
   readXml(partOf(workbook, sheet.path), workbook.filename, {
     open(name, attributes) {
       if (name === 'c') {
-        cell = attributes();
-        column = cell.r ? columnIndex(cell.r) : column + 1;
+        cell = attributes;
+        const reference = attribute(cell, 'r');
+        column = reference ? columnIndex(reference) : column + 1;
         text = '';
         formula = false;
       } else if (name === 'v' || name === 't') inValue = !phonetic;
       else if (name === 'f') formula = true;
       else if (name === 'rPh') phonetic = true;
       else if (name === 'row') {
-        row = Number(attributes().r) || row + 1;
+        row = Number(attribute(attributes, 'r')) || row + 1;
         column = -1;
         cells = [];
       }

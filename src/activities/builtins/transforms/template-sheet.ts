@@ -1,7 +1,7 @@
 import { columnIndex, columnName } from './grid.ts';
 import { copied } from './references.ts';
 import { partOf, readStrings, type Sheet, type Workbook } from './workbook.ts';
-import { unescapeXml } from './xml.ts';
+import { attribute, unescapeXml } from './xml.ts';
 
 export interface TemplateCell {
   column: string;
@@ -28,10 +28,6 @@ export interface TemplateSheet extends Sheet {
 function elements(xml: string, name: string): { attributes: string; body: string }[] {
   const pattern = new RegExp(`<${name}(\\s[^>]*?)?(?:/>|>(.*?)</${name}>)`, 'gs');
   return [...xml.matchAll(pattern)].map(([, attributes = '', body = '']) => ({ attributes, body }));
-}
-
-function attribute(attributes: string, name: string): string | undefined {
-  return new RegExp(`\\s${name}=["']([^"']*)`).exec(attributes)?.[1];
 }
 
 export function without(attributes: string, names: string): string {

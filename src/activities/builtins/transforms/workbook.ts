@@ -3,7 +3,7 @@ import { getFormatFromId } from 'numfmt';
 import { FailureError } from '../../../plan/failure.ts';
 import { decodeCellText } from './cell-xml.ts';
 import { corrupt, type Parts } from './office-file.ts';
-import { readXml, unescapeXml } from './xml.ts';
+import { attribute, readXml } from './xml.ts';
 
 export interface Sheet {
   name: string;
@@ -31,12 +31,8 @@ export function linksOf(parts: Parts, path: string, filename: string): { id: str
   readXml(part ?? new Uint8Array(), filename, {
     open(name, attributes) {
       if (name !== 'Relationship') return;
-      const { Id = '', Type = '', Target = '' } = attributes();
-      links.push({
-        id: Id,
-        type: posix.basename(Type),
-        path: posix.resolve('/', folder, unescapeXml(Target)).slice(1),
-      });
+      const [id = '', type = '', target = ''] = ['Id', 'Type', 'Target'].map((key) => attribute(attributes, key));
+      links.push({ id, type: posix.basename(type), path: posix.resolve('/', folder, target).slice(1) });
     },
   });
   return links;
@@ -61,12 +57,12 @@ export function openWorkbook(parts: Parts, filename: string): Workbook {
   let date1904 = false;
   readXml(partOf({ parts, filename }, path), filename, {
     open(element, attributes) {
-      if (element === 'workbookPr') date1904 ||= ['1', 'true'].includes(attributes().date1904 ?? '');
+      if (element === 'workbookPr') date1904 ||= ['1', 'true'].includes(attribute(attributes, 'date1904') ?? '');
       if (element !== 'sheet') return;
-      const { name = '', state = 'visible', ...others } = attributes();
-      const link = byId.get(Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1] ?? '');
-      if (link?.type !== 'worksheet') return;
-      sheets.push({ name: decodeCellText(unescapeXml(name)), path: link.path, hidden: state !== 'visible' });
+      const [name = '', state = 'visible', id = ''] = ['name', 'state', 'id'].map((key) => attribute(attributes, key));
+      const link = byId.get(id);
+      if (link?.type === 'worksheet')
+        sheets.push({ name: decodeCellText(name), path: link.path, hidden: state !== 'visible' });
     },
   });
   if (!sheets.length) throw corrupt(filename, 'it has no sheets');
@@ -106,8 +102,8 @@ function readFormats(part: Uint8Array, filename: string): string[] {
   readXml(part, filename, {
     open(name, attributes) {
       if (name === 'numFmts' || name === 'cellXfs') section = name;
-      const id = Number(attributes().numFmtId ?? 0);
-      if (section === 'numFmts' && name === 'numFmt') custom.set(id, unescapeXml(attributes().formatCode ?? ''));
+      const id = Number(attribute(attributes, 'numFmtId') ?? 0);
+      if (section === 'numFmts' && name === 'numFmt') custom.set(id, attribute(attributes, 'formatCode') ?? '');
       if (section === 'cellXfs' && name === 'xf') formats.push(custom.get(id) || getFormatFromId(id));
     },
     close(name) {
