@@ -88,11 +88,12 @@ function explain(error: YAMLError): [message: string, fix?: string] {
     case 'RESOURCE_EXHAUSTION':
       return ['The file is nested too deeply.'];
     case 'BAD_INDENT':
+    case 'MISSING_CHAR':
     case 'BLOCK_AS_IMPLICIT_KEY':
     case 'MULTILINE_IMPLICIT_KEY':
       return [
         `This is not valid YAML: ${error.message}.`,
-        'Check the indentation, colons and brackets here and on the next line.',
+        'Check the indentation, colons, quotes and brackets on and around this line.',
       ];
     default:
       return [`This is not valid YAML: ${error.message.slice(0, 200)}.`];
