@@ -1,13 +1,8 @@
+import { estimateTokens } from '../../plan/conversation.ts';
 import { asText } from '../../plan/json.ts';
 import type { Message, ModelRequest } from '../../plan/message.ts';
 
-export const bytesPerToken = 4;
 const tokensPerAttachment = 1500;
-
-/** Counting bytes, not characters, allows for the scripts in which a character is about a token. */
-export function estimateTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / bytesPerToken);
-}
 
 export function estimateInput({ instructions = '', messages, tools, schema }: ModelRequest): number {
   const definitions = [...tools, ...(schema ? [schema] : [])].map((definition) => JSON.stringify(definition));

@@ -1,8 +1,9 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage, SharedV3ProviderMetadata } from '@ai-sdk/provider';
+import { estimateTokens } from '../../plan/conversation.ts';
 import { copy, isObject, type Json } from '../../plan/json.ts';
 import type { ToolCall } from '../../plan/message.ts';
 import { jsonOrText } from '../tools/http-body.ts';
-import { estimateInput, estimateTokens } from './estimate.ts';
+import { estimateInput } from './estimate.ts';
 import type { ModelTry, Reply, Tokens } from './model-try.ts';
 import { freshId, type NativePart } from './prompt.ts';
 import { unwrap, type WireSchema } from './wire-schema.ts';

@@ -1,9 +1,10 @@
+import { estimateTokens } from '../../plan/conversation.ts';
 import { FailureError, isRetryableStatus } from '../../plan/failure.ts';
 import { deepEqual, type Json } from '../../plan/json.ts';
 import type { Message, ModelRequest, ReplyMessage } from '../../plan/message.ts';
 import { conform } from '../../plan/schema.ts';
 import { excerpt } from '../tools/secrets.ts';
-import { bytesPerToken, contentOf, estimateInput, estimateTokens } from './estimate.ts';
+import { contentOf, estimateInput } from './estimate.ts';
 import type { ModelTry, TryOutcome } from './model-try.ts';
 import { readScript, type ScriptEntry } from './script-file.ts';
 
@@ -31,7 +32,9 @@ export async function playScript(path: string, { request, model, id, config, onT
   const whole = replyOf(entry, request);
   const output = entry.Usage?.Output ?? estimateTokens(contentOf(whole));
   const cut = output > request.maxTokens;
-  const message = cut ? { ...whole, text: whole.text.slice(0, request.maxTokens * bytesPerToken), calls: [] } : whole;
+  const message = cut
+    ? { ...whole, text: whole.text.slice(0, Math.floor((whole.text.length * request.maxTokens) / output)), calls: [] }
+    : whole;
   if (message.text) onText(message.text);
   return {
     reply: { message, finish: cut ? 'length' : 'stop' },

@@ -53,17 +53,19 @@ export async function htmlToMarkdown(html: string): Promise<string> {
 
 /** The main content of a web page, without menus and other clutter. Heavy: call it through `inThread`. */
 export async function readArticle(html: string, url: string): Promise<Article> {
-  const page = parsePage(html);
+  // Defuddle deletes the joiner that emoji and Indic scripts need, so a noncharacter stands in for it.
+  const page = parsePage(html.replace(/\u200d|&zwj;/g, '\ufdd0'));
   const large = page.body.querySelectorAll('*').length > mostElementsToScore;
   // With `useAsync`, Defuddle would ask other sites about the page.
   const found = await Defuddle(large ? parsePage(page.head.innerHTML) : page, url, { markdown: true, useAsync: false });
-  return {
+  const article: Article = {
     markdown: large ? markdownOf(trimmed(page.body, url)) : found.content.trim() || (await htmlToMarkdown(html)),
     title: found.title || null,
     excerpt: found.description || null,
     byline: found.author || null,
     siteName: found.site || null,
   };
+  return JSON.parse(JSON.stringify(article).replaceAll('\ufdd0', '\u200d')) as Article;
 }
 
 /** HTML lets a page leave out its `html`, `head` and `body` tags, and linkedom does not supply them. */
