@@ -3,7 +3,7 @@ import { bareName, workflowId } from '../plan/workflow-ref.ts';
 import { dependenciesFirst } from './cycles.ts';
 import type { Deployment } from './deployment.ts';
 import { type Diagnostic, startOfFile } from './diagnostics.ts';
-import type { CalleeReference } from './format.ts';
+import type { CalleeReference, Format } from './format.ts';
 import { ParsedSource, type Source } from './source.ts';
 import { closest } from './suggest.ts';
 
@@ -23,6 +23,11 @@ export interface Compiled {
 }
 
 type Callee = ParsedSource | Plan;
+
+const formats: Record<Plan['format'], () => Promise<Format>> = {
+  conversation: async () => (await import('./conversation/index.ts')).conversationFormat,
+  pipeline: async () => (await import('./pipeline/index.ts')).pipelineFormat,
+};
 
 /** Checks sources together. A callee is looked for among the sources, then the siblings, then the pushed workflows. */
 export async function compileSources(sources: Source[], options: CompileOptions): Promise<Compiled> {
@@ -65,6 +70,7 @@ class Linker {
     for (const source of sources) this.add(new ParsedSource(source));
     // `files` grows as siblings are found.
     for (const file of this.files) {
+      if (file.formatName) file.use(await formats[file.formatName]());
       for (const reference of file.callees) await this.resolve(reference, file);
     }
   }

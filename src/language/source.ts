@@ -1,10 +1,7 @@
 import { defaultCeilings } from '../plan/limits.ts';
 import type { Plan } from '../plan/plan.ts';
-import { conversationFormat } from './conversation/index.ts';
-import type { Deployment } from './deployment.ts';
-import { type Diagnostic, Diagnostics, startOfFile } from './diagnostics.ts';
+import { Diagnostics, startOfFile } from './diagnostics.ts';
 import type { CalleeReference, CompileContext, Format } from './format.ts';
-import { pipelineFormat } from './pipeline/index.ts';
 import { parseYaml } from './yaml.ts';
 import type { YamlNode } from './yaml-node.ts';
 
@@ -15,19 +12,25 @@ export class ParsedSource {
   readonly diagnostics: Diagnostics;
   readonly name: string | undefined;
   readonly nameNode: YamlNode | undefined;
-  readonly callees: CalleeReference[];
+  readonly formatName: Plan['format'] | undefined;
+  callees: CalleeReference[] = [];
   private readonly root: YamlNode | undefined;
-  private readonly format: Format | undefined;
+  private format: Format | undefined;
 
   constructor(readonly source: Source) {
     this.diagnostics = new Diagnostics(source.file, source.text);
     const root = parseYaml(this.diagnostics);
     this.root = root;
-    this.format = root && formatOf(root, this.diagnostics);
-    this.nameNode = root?.get(this.format === pipelineFormat ? 'name' : 'Workflow');
+    this.formatName = root && formatOf(root, this.diagnostics);
+    this.nameNode = root?.get(this.formatName === 'pipeline' ? 'name' : 'Workflow');
     // A file that does not parse still has a name, so that its caller is told of the mistake and not of a missing file.
     this.name = root ? this.nameNode?.text : /^(?:Workflow|name): *["']?([\w-]+)/m.exec(this.diagnostics.text)?.[1];
-    this.callees = (root && this.format?.callees(root)) ?? [];
+  }
+
+  /** Takes the format that `formatName` names, which the caller loads, since each is slow to import. */
+  use(format: Format): void {
+    this.format = format;
+    this.callees = this.root ? format.callees(this.root) : [];
   }
 
   /** Gives nothing if the file has an error. */
@@ -39,23 +42,13 @@ export class ParsedSource {
   }
 }
 
-function formatOf(root: YamlNode, diagnostics: Diagnostics): Format | undefined {
+function formatOf(root: YamlNode, diagnostics: Diagnostics): Plan['format'] | undefined {
   const has = (...keys: string[]): boolean => keys.some((key) => root.get(key));
-  if (has('Workflow', 'workflow')) return conversationFormat;
-  if (has('name', 'steps')) return pipelineFormat;
-  if (has('Steps', 'Triggers')) return conversationFormat;
+  if (has('Workflow', 'workflow')) return 'conversation';
+  if (has('name', 'steps')) return 'pipeline';
+  if (has('Steps', 'Triggers')) return 'conversation';
   const message = root.value === null ? 'The file is empty.' : 'This is not a workflow file.';
   const fix = 'A conversation workflow starts with "Workflow: <name>", and a pipeline with "name: <name>".';
   diagnostics.error(startOfFile, 'not_a_workflow', message, fix);
   return undefined;
-}
-
-/** Checks one text of either format by itself: the workflows that it calls are not looked up. */
-export function check(
-  text: string,
-  { file = 'workflow.yaml', deployment }: { file?: string; deployment?: Deployment } = {},
-): { plan?: Plan; diagnostics: Diagnostic[] } {
-  const parsed = new ParsedSource({ file, text });
-  const plan = parsed.compile({ deployment, linked: false, callee: () => undefined, readAsset: () => undefined });
-  return { ...(plan && { plan }), diagnostics: parsed.diagnostics.list() };
 }

@@ -19,6 +19,13 @@ const unquoted: { pattern: RegExp; reason: string }[] = [
   { pattern: /^\s*(?:- +)*[\w.-]+: +([^\s"'{[|>&*!#].*:(?: .*\S|$))/d, reason: 'Text with a colon' },
 ];
 
+/** Text copied from a web page often has these, and YAML reads them as part of a key. */
+export const oddSpace = {
+  pattern: /(?:^[ -]*|:)[\u00a0\u2000-\u200b\u3000]/,
+  message: 'This line has a no-break or other special space where YAML needs a plain one.',
+  fix: 'Type its spaces again.',
+};
+
 const special = '{}[],:#"%';
 const firstMask = 0xfdd0;
 
@@ -50,7 +57,7 @@ export function parseSyntax(diagnostics: Diagnostics): Document.Parsed | undefin
     if (!error) return document;
     const repaired = quoteAt(error.pos[0], text, diagnostics);
     if (repaired === undefined) {
-      diagnostics.error({ offset: error.pos[0] }, 'yaml_syntax', ...explain(error));
+      diagnostics.error({ offset: error.pos[0] }, 'yaml_syntax', ...explain(error, text));
       break;
     }
     text = repaired;
@@ -75,7 +82,10 @@ function quoteAt(offset: number, text: string, diagnostics: Diagnostics): string
   return undefined;
 }
 
-function explain(error: YAMLError): [message: string, fix?: string] {
+function explain(error: YAMLError, text: string): [message: string, fix?: string] {
+  if (/^\s*```/.test(text)) return ['The file starts with a Markdown code fence.', 'Remove the lines with ```.'];
+  const line = text.slice(text.lastIndexOf('\n', error.pos[0]) + 1, error.pos[1] + 1);
+  if (oddSpace.pattern.test(line)) return [oddSpace.message, oddSpace.fix];
   switch (error.code) {
     case 'MULTIPLE_DOCS':
       return ['The file holds more than one YAML document.', 'Give each a file of its own.'];

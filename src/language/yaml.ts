@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAM
 import type { Json } from '../plan/json.ts';
 import { type Diagnostics, type Place, startOfFile } from './diagnostics.ts';
 import { YamlNode } from './yaml-node.ts';
-import { parseSyntax, unmask } from './yaml-syntax.ts';
+import { oddSpace, parseSyntax, unmask } from './yaml-syntax.ts';
 
 export const maxFileSize = 1024 * 1024;
 const maxExpandedSize = 4 * maxFileSize;
@@ -83,6 +83,8 @@ class Reader {
       const name = isScalar(pair.key) ? String(pair.key.value ?? '') : '';
       const key = { offset: (pair.key ?? map).range[0] };
       this.size += name.length;
+      const isPlain = isScalar(pair.key) && pair.key.type === 'PLAIN';
+      if (isPlain && oddSpace.pattern.test(name)) this.refuse(key, 'yaml_syntax', oddSpace.message, oddSpace.fix);
       const node = this.read(pair.value, key, depth + 1);
       const first = members.get(name);
       if (name === '<<' && (node.map || node.items.length)) merged.push(node, ...node.items);
@@ -121,8 +123,8 @@ class Reader {
     return !this.refused;
   }
 
-  private refuse(place: Place, code: string, message: string): void {
+  private refuse(place: Place, code: string, message: string, fix?: string): void {
     this.refused = true;
-    this.diagnostics.error(place, code, message);
+    this.diagnostics.error(place, code, message, fix);
   }
 }

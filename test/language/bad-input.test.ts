@@ -29,6 +29,14 @@ describe('a file as people save it', () => {
     expect(check(variant, { deployment })).toEqual({ plan: check(text).plan, diagnostics: [] });
   });
 
+  test.each([
+    ['a no-break space', text.replace('Memory: ', 'Memory:\u00a0'), 'a no-break'],
+    ['a no-break space before plain text', text.replace('Description: ', 'Description:\u00a0'), 'a no-break'],
+    ['a code fence', `\`\`\`yaml\n${text}\`\`\``, 'code fence'],
+  ])('with %s is told the cause', (_, variant, cause) => {
+    expect(check(variant).diagnostics[0].message).toContain(cause);
+  });
+
   const head = 'Workflow: A\nTriggers: [New]\n';
 
   test('may use anchors and merge keys', () => {

@@ -14,7 +14,7 @@ export function compileHooks(site: Site): Hook[] {
     (entry) => {
       const { name, node, head } = entry;
       const when = compileCondition(node.get('When'), site);
-      const body = compileBody(entry, inner(site)).node;
+      const body = compileBody(entry, { ...inner(site), budget: node.get('Budget') }).node;
       const reach = reachOf(body, file);
       const asking = reach.nodes.find((one) => (one.kind === 'scope' ? one.policy : one.step?.policy)?.kind === 'Wait');
       const reason = whyItWaits(reach) ?? (asking && `${asking.step?.name} has the policy Wait`);

@@ -60,7 +60,12 @@ function compile(root: YamlNode, context: CompileContext): Plan {
   const hooks = compileHooks(outside);
   file.offered.clear();
 
-  const start = { ...inner(outside), feed: outside.variables.get('Trigger')?.shape, feedName: 'Trigger' };
+  const start = {
+    ...inner(outside),
+    feed: outside.variables.get('Trigger')?.shape,
+    feedName: 'Trigger',
+    budget: root.get('Budget'),
+  };
   const steps = compileSteps(root.get('Steps')?.items ?? [], start);
   const end = { ...start, feed: steps.shape };
   const output = compileOutput(steps.node, end);

@@ -15,7 +15,7 @@ export function compileInvoke(
   step: Entry,
   { operation }: Declared,
   input: Expression,
-  { diagnostics }: Site,
+  { diagnostics, budget }: Site,
 ): Compiled {
   const place = step.node.get('Input') ?? step.head.key;
   const fields = new Map([...(input.op === 'Map' ? input.entries : []), ...(operation.bind ?? [])]);
@@ -39,6 +39,11 @@ export function compileInvoke(
       'Write Input: { workflow: <name>, input: { … } }.',
     );
   }
+  const isChild = fixed('execution') === 'child';
+  if (isChild && budget) {
+    const message = `A child is a run of its own, which the Budget on line ${diagnostics.locate(budget).line} could not limit.`;
+    diagnostics.error(place, 'child_under_budget', message, 'Use execution: inline.');
+  }
   const tags = fixed('tags');
   const child = {
     wait: fixed('wait') !== false,
@@ -51,7 +56,7 @@ export function compileInvoke(
       kind: 'invoke',
       workflow,
       input: fields.get('input') ?? literal({}),
-      child: fixed('execution') === 'child' ? child : undefined,
+      child: isChild ? child : undefined,
     },
     shape: { type: 'object' },
   };

@@ -40,6 +40,8 @@ export interface Site {
   /** Origins that the author wrote in the `Items` of the ForEach steps around. */
   origins: string[];
   depth: number;
+  /** The nearest `Budget` that covers this place. */
+  budget?: Place;
 }
 
 export interface Variable {
