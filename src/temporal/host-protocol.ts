@@ -59,7 +59,7 @@ export function logPath(home: string): string {
 export function fingerprint(config: Config): Fingerprint {
   const resolved = (key?: Credential): string | undefined => (typeof key === 'object' ? config.env[key.secret] : key);
   const edited = (path: string): unknown => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs];
-  const providers = Object.entries(config.providers).flatMap(([name, provider]) =>
+  const providers = Object.entries(config.providers).flatMap(([name, provider]): [string, unknown][] =>
     provider.kind === 'Scripted'
       ? [[`Providers.${name}`, provider]]
       : [
