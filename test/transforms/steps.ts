@@ -36,7 +36,7 @@ async function step(type, settings, upload = undefined) {
   const input = evaluate(callIn(plan.body).input, { variable, step: () => undefined, maxNodes: 1e6, warn });
   const { value, problems } = conform(builtins.get(type).input, input);
   if (problems.length) throw new Error(JSON.stringify(problems));
-  let file;
+  let file = null;
   const write = async (written) => {
     file = { ...written, fileId: 'file_1', bytes: Buffer.from(written.bytes) };
     return file;
