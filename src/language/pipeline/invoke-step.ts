@@ -38,7 +38,7 @@ export function compileInvoke(step: WrittenStep, site: Site): CompiledStep {
   return { node, barrier: true, shape: child?.wait === false ? startedShape : outputShape(callee) };
 }
 
-function childOf({ node }: WrittenStep, settings: YamlNode, { root, diagnostics }: Site): Invoke['child'] {
+function childOf({ node }: WrittenStep, settings: YamlNode, { root, deadline, diagnostics }: Site): Invoke['child'] {
   for (const key of ['execution', ...childKeys]) {
     const setting = settings.get(key);
     const templated = setting && [setting, ...setting.items].find(({ value }) => isTemplate(value));
@@ -51,8 +51,9 @@ function childOf({ node }: WrittenStep, settings: YamlNode, { root, diagnostics 
       warnInert(settings.get(key), `${key} does nothing without execution: child.`, diagnostics);
     return undefined;
   }
-  if (root.get('settings')?.get('budget')) {
-    const message = 'A child is a run of its own, which settings.budget could not limit.';
+  if (root.get('settings')?.get('budget') || deadline) {
+    const limit = deadline ? `the timeout on line ${diagnostics.locate(deadline).line}` : 'settings.budget';
+    const message = `A child is a run of its own, which ${limit} could not limit.`;
     diagnostics.error(execution, 'child_under_budget', message, 'Use execution: inline.');
   }
   const timeouts = [settings, node, root.get('settings')].map((owner) => owner?.get('timeout')?.number);

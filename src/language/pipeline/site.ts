@@ -57,6 +57,8 @@ export interface Site extends CompileContext {
   variables: ReadonlyMap<string, Typed>;
   /** Inside `control.parallel` or `control.parallel_map`. */
   concurrent: boolean;
+  /** The `timeout` of a step around this place. */
+  deadline?: YamlNode;
   compileList(list: YamlNode | undefined, site: Site): CompiledList;
 }
 

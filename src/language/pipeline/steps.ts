@@ -99,7 +99,10 @@ function compileStep(written: WrittenStep, site: Site): CompiledStep {
   }
   const condition = node.get('if');
   const guard = condition && compileCondition(condition, site);
-  const compiled = compileType(written, site);
+  const compiled = compileType(written, {
+    ...site,
+    deadline: (isContainer(type) && node.get('timeout')) || site.deadline,
+  });
   const conditions = [guard, compiled.when].filter((one) => one !== undefined);
   const when: Expression | undefined =
     conditions.length > 1 ? { op: 'And', operand: { op: 'List', items: conditions } } : conditions[0];

@@ -13,6 +13,11 @@ type Locate = (part: number) => Place;
 
 export const reservedRoots = ['input', 'steps', 'env'];
 
+/** Keeps the size of a plan in proportion to its file. */
+const mostStepsAtOnce = 200;
+/** Looking for the name that was meant takes time for each name that there is. */
+const mostCandidates = 200;
+
 /** Gathers what one template mentions, and reports what it cannot have. */
 export class TemplateScope {
   readonly secrets = new Map<string, () => Place>();
@@ -63,6 +68,11 @@ export class TemplateScope {
   private readStep(path: PathPart[], locate: Locate): Shape {
     const { level } = this.site;
     const names = path[1] === undefined ? level.readableNames : [String(path[1])];
+    if (names.length > mostStepsAtOnce) {
+      const message = `A template may read steps as a whole only after ${mostStepsAtOnce} steps or fewer.`;
+      this.site.diagnostics.error(locate(0), 'invalid_template', message, 'Name the steps that it needs.');
+      return undefined;
+    }
     for (const name of names) {
       const step = level.read(name);
       if (step) this.steps.set(name, step);
@@ -132,7 +142,8 @@ export function reportUnreadable(name: string, place: Place, site: Site): void {
   const { diagnostics, declared, passed, level } = site;
   const written = declared.get(name);
   if (!written) {
-    diagnostics.error(place, 'unknown_step', `There is no step ${name}.`, suggest(name, declared.keys(), 'There are'));
+    const fix = declared.size > mostCandidates ? undefined : suggest(name, declared.keys(), 'There are');
+    diagnostics.error(place, 'unknown_step', `There is no step ${name}.`, fix);
   } else if (level.isOpen(name)) {
     diagnostics.error(place, 'later_step', `The step ${name} has not ended here, so it has no result yet.`);
   } else if (passed.has(name)) {
