@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { RunHandle } from '../client/stepwell.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { hasEnded, type Run } from '../plan/run.ts';
+import { isHosted } from '../worker/host/probe.ts';
 import { UsageError } from './exit.ts';
 import { LiveView } from './live-view.ts';
 import { ensureOutFolder, outOption, saveFiles } from './out-folder.ts';
@@ -64,6 +65,9 @@ export async function follow(session: Session, flags: FollowFlags, { earlier, ac
     if (flags.out !== undefined) await saveFiles(handle, run.files, flags.out);
     reportOutcome(run, session.json);
   } catch (error) {
+    if (error instanceof Refusal && error.code === 'unavailable') {
+      throw new Refusal(error.code, `${error.message}\n  ${resume}`);
+    }
     if (!session.signal.aborted) throw error;
     if (session.json) printJson(await handle.read());
     note(`Stopped following. The run is kept:\n  ${resume}\n  stepwell cancel ${shellWord(handle.id)}`);
@@ -99,8 +103,10 @@ async function answerInPlace({ signal }: Session, handle: RunHandle, { waits: [w
   return true;
 }
 
-async function detach({ stepwell, json }: Session, act: Action['act']): Promise<void> {
-  if (!(await (await stepwell.attach()).hasWorker())) {
+async function detach({ stepwell, config, json }: Session, act: Action['act']): Promise<void> {
+  // This command's own embedded worker does not count, since it ends with the command.
+  const worked = config.temporal.address ? (await stepwell.attach()).hasWorker() : isHosted(config.home);
+  if (!(await worked)) {
     throw new UsageError('--detach needs something that will work the run. Start "stepwell serve" or a worker first.');
   }
   const handle = await act();

@@ -29,8 +29,6 @@ export interface AttachOptions {
 export interface HostLink {
   address: string;
   uiUrl?: string;
-  /** Whether another command had joined too, and so keeps the worker going after this one. */
-  shared: boolean;
   /** Resolves if the host ends before `release` is called. */
   lost: Promise<void>;
   /** For the last command, resolves once calls and hooks have drained and the host has ended. */
@@ -118,10 +116,8 @@ function join(path: string, settings: Fingerprint, options: AttachOptions): Prom
       switch (message.type) {
         case 'progress':
           return options.onProgress?.(message.line);
-        case 'ready': {
-          const { address, uiUrl, shared = false } = message;
-          return resolve({ address, ...(options.ui && { uiUrl }), shared, lost, release });
-        }
+        case 'ready':
+          return resolve({ address: message.address, ...(options.ui && { uiUrl: message.uiUrl }), lost, release });
         case 'failed':
           socket.destroy();
           return reject(new HostError(message.message));

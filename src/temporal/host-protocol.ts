@@ -19,7 +19,7 @@ export type CommandMessage = { type: 'join'; pid: number; settings: Fingerprint 
 
 export type HostMessage =
   | { type: 'progress'; line: string }
-  | { type: 'ready'; address: string; uiUrl?: string; shared?: boolean }
+  | { type: 'ready'; address: string; uiUrl?: string }
   | { type: 'failed'; message: string }
   /** The host has other settings, and is about to end. */
   | { type: 'later' };

@@ -8,11 +8,17 @@ export const command: Command = new Command('events')
   .description("list a run's events")
   .argument('<run>')
   .option('--follow', 'go on until the turn ends or waits')
-  .action((id: string, { follow }: { follow?: boolean }) => withSession(command, (s) => list(s, id, follow)));
+  .action((id: string, { follow }: { follow?: boolean }) =>
+    withSession(command, (session) => list(session, id, follow), { anySettings: true }),
+  );
 
-async function list({ stepwell, json, signal }: Session, id: string, follow?: boolean): Promise<void> {
+async function list({ stepwell, config, json, signal }: Session, id: string, follow?: boolean): Promise<void> {
   const events: RunEvent[] = [];
-  for await (const event of stepwell.runs.get(id).events({ follow, signal })) {
+  const run = stepwell.runs.get(id);
+  // With the embedded server, nothing works on a run unless the host is up.
+  const needsHost = follow && !config.temporal.address && ['queued', 'running'].includes((await run.read()).status);
+  if (needsHost) await stepwell.attach();
+  for await (const event of run.events({ follow, signal })) {
     if (event.type === 'model.delta') continue;
     if (json) events.push(event);
     else print(lineOf(event));

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../plan/failure.ts';
 import { type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
+import type { RunningWorker } from '../worker.ts';
 import { findTemporal } from './binary.ts';
 import { lock } from './lock.ts';
 import { Members } from './members.ts';
@@ -11,7 +12,7 @@ import { type Server, startServer } from './server.ts';
 
 interface Running {
   server: Server;
-  worker: { drained(): Promise<void>; stop(): Promise<void> };
+  worker: RunningWorker;
 }
 
 const longestLog = 1024 * 1024;
@@ -37,7 +38,7 @@ async function start({ config, codecEndpoint }: HostOrder, members: Members): Pr
 
 async function host(order: HostOrder): Promise<void> {
   const { home } = order.config;
-  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: abandon });
+  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: shut });
   // The command that started this process has joined another host, or is gone.
   const endIfUnwanted = (): void => void (members.isEmpty && end());
   if (!process.connected) end();
@@ -52,29 +53,33 @@ async function host(order: HostOrder): Promise<void> {
 
   const running = start(order, members);
   try {
-    const { server } = await running;
-    const reason = await server.exited;
-    if (listener.listening) console.error(`The Temporal server ended: ${reason}`);
-    end();
+    await running;
   } catch (error) {
     console.error(error);
     // The host ends when the commands that it has told have hung up.
-    members.announce({ type: 'failed', message: messageOf(error) });
+    return members.announce({ type: 'failed', message: messageOf(error) });
   }
+  const { server, worker } = await running;
+  const trouble = await Promise.race([
+    server.exited.then((reason) => `The Temporal server ended: ${reason}`),
+    worker.done.catch((error: unknown) => error),
+  ]);
+  if (trouble) console.error(trouble);
+  members.close();
+  await server.stop();
+  shut();
 
-  function abandon(): void {
+  function shut(): void {
+    // Closing removes the socket's file.
     listener.close();
     end();
   }
 
   async function windDown(stillAlone: () => boolean): Promise<void> {
-    const { server, worker } = await running;
     await worker.drained();
     if (!stillAlone()) return;
     members.close();
     await worker.stop();
-    listener.close();
-    await server.stop();
   }
 }
 

@@ -45,7 +45,7 @@ export class Members {
   /** Tells every command, and any that joins before the next announcement. */
   announce(message: HostMessage): void {
     this.latest = message;
-    for (const socket of this.joined.keys()) this.tell(socket, message);
+    for (const socket of this.joined.keys()) send(socket, message);
   }
 
   /** From now on, a command that comes waits for the next host. */
@@ -56,18 +56,15 @@ export class Members {
   private join(socket: Socket, pid: number, settings: Fingerprint): void {
     const differing = Object.keys(settings).filter((name) => settings[name] !== this.settings[name]);
     if (this.closed || differing.length) {
-      send(socket, this.joined.size ? { type: 'failed', message: this.conflict(differing) } : { type: 'later' });
+      const refused = !this.closed && this.joined.size > 0;
+      send(socket, refused ? { type: 'failed', message: this.conflict(differing) } : { type: 'later' });
       socket.end();
       return;
     }
     this.joined.set(socket, pid);
     this.leaver?.end();
     this.leaver = undefined;
-    if (this.latest) this.tell(socket, this.latest);
-  }
-
-  private tell(socket: Socket, message: HostMessage): void {
-    send(socket, message.type === 'ready' ? { ...message, shared: this.joined.size > 1 } : message);
+    if (this.latest) send(socket, this.latest);
   }
 
   private leave(socket: Socket): void {

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../plan/failure.ts';
+import { accepts } from './probe.ts';
 import { reasonIn, spawnTethered } from './tethered.ts';
 
 export interface ServerOptions {
@@ -111,7 +112,7 @@ async function launch(options: ServerOptions): Promise<Server> {
 /** Does over gRPC what the server's own flags would: those wait a second while it takes a checksum of its binary. */
 async function prepare(port: number, namespace: string, signal: AbortSignal): Promise<void> {
   const { Connection } = await import('@temporalio/client');
-  while (!(await accepts(port))) await sleep(10, undefined, { signal });
+  while (!(await accepts({ host: loopback, port }))) await sleep(10, undefined, { signal });
   const connection = await Connection.connect({ address: `${loopback}:${port}`, connectTimeout: startTimeoutMs });
   try {
     const { config } = await connection.workflowService.describeNamespace({ namespace });
@@ -127,16 +128,6 @@ async function prepare(port: number, namespace: string, signal: AbortSignal): Pr
   } finally {
     await connection.close();
   }
-}
-
-function accepts(port: number): Promise<boolean> {
-  const socket = connect(port, loopback);
-  return once(socket, 'connect')
-    .then(
-      () => true,
-      () => false,
-    )
-    .finally(() => socket.destroy());
 }
 
 async function freePort(): Promise<number> {
