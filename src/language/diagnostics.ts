@@ -47,6 +47,11 @@ export class Diagnostics {
     if (this.found.size < maxDiagnostics / 2) this.add(place, { severity: 'warning', code, message, fix });
   }
 
+  /** No more problems will be listed, so the checker can stop looking. */
+  get isFull(): boolean {
+    return this.found.size > maxDiagnostics;
+  }
+
   /** In the order of the file. */
   list(): Diagnostic[] {
     return [...this.found.values()].sort((a, b) => a.line - b.line || a.column - b.column);
@@ -66,7 +71,7 @@ export class Diagnostics {
   }
 
   private add(place: Place, { fix, ...problem }: Pick<Diagnostic, 'severity' | 'code' | 'message' | 'fix'>): void {
-    if (this.found.size > maxDiagnostics) return;
+    if (this.isFull) return;
     const { line, column, source } = this.locate(place);
     const message = `There are more than ${maxDiagnostics} problems; the rest are not listed.`;
     const told =

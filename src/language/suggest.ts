@@ -1,7 +1,7 @@
 import { listFields } from '../plan/field-path.ts';
 
 const longestWord = 64;
-const mostCandidates = 2000;
+const mostCandidates = 300;
 
 /** The candidate that `word` is most likely a slip for. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
@@ -12,7 +12,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of [...candidates].slice(0, mostCandidates)) {
     const meant = simplify(candidate);
     if (candidate === word || Math.abs(meant.length - typed.length) >= least) continue;
-    const edits = distance(typed, meant);
+    const edits = distance(typed, meant, least);
     if (edits < least) [best, least] = [candidate, edits];
   }
   return best;
@@ -30,8 +30,8 @@ function simplify(word: string): string {
   return word.toLowerCase().replace(/[-_ ]/g, '');
 }
 
-/** Insertions, deletions, replacements and swaps of neighbours. */
-function distance(a: string, b: string): number {
+/** Insertions, deletions, replacements and swaps of neighbours. Stops counting at `enough`. */
+function distance(a: string, b: string, enough: number): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
   const cell = (i: number, j: number): number => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
   for (let i = 1; i <= a.length; i++) {
@@ -42,6 +42,7 @@ function distance(a: string, b: string): number {
       const swapped = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? cell(i - 2, j - 2) + 1 : replaced;
       row.push(Math.min(replaced, swapped, cell(i - 1, j) + 1, cell(i, j - 1) + 1));
     }
+    if (Math.min(...row) >= enough) return enough;
   }
   return cell(a.length, b.length);
 }

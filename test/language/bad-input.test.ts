@@ -72,6 +72,11 @@ describe('a file past a limit', () => {
   });
 });
 
+test('a file with thousands of mistakes lists the first 500', () => {
+  const codes = codesOf(workflow({ Steps: Array(3000).fill('Mistake') }));
+  expect(codes).toEqual([...Array(500).fill('unknown_kind'), 'too_many']);
+});
+
 describe('any input gives a plan or diagnostics', () => {
   const pathsOf = (value, path = []) => [
     path,

@@ -45,7 +45,7 @@ export function listedOperations(owner: Entry, kinds: OperationKind[], site: Sit
   const { diagnostics, file } = site;
   const listed = new Set<Declared>();
   for (const item of owner.node.get('Operations')?.items ?? []) {
-    if (item.text === undefined) continue;
+    if (item.text === undefined || diagnostics.isFull) continue;
     const declared = file.operations.get(item.text);
     if (!declared) {
       const fix = suggest(item.text, file.operations.keys(), 'Declare it under Operations, or use one of');

@@ -54,6 +54,7 @@ export function compileSteps(items: readonly YamlNode[], site: Site): Compiled {
   const nodes: Node[] = [];
   let here: Site = { ...site, depth: site.depth + 1 };
   for (const item of items) {
+    if (site.diagnostics.isFull) break;
     const entry = readEntry(item, stepList, site.diagnostics);
     if (!entry) {
       // Its name still counts, so that reading it is not reported as a second mistake.
