@@ -14,9 +14,11 @@ export interface RunFacts {
   lineage: string;
   /** Whose memory the run uses. */
   memory: string;
+  /** Set when that is not the run's alone. */
+  sharesMemory: boolean;
   allowHosts: string[];
-  /** What the run computes is not kept for other runs. */
-  private: boolean;
+  /** What an ephemeral run computes is never cached, and a rehearsal has a cache of its own. */
+  nature: 'ordinary' | 'ephemeral' | 'rehearsal';
 }
 
 /** One try of one call, as the interpreter hands it to an activity. */
@@ -31,6 +33,8 @@ export interface CallOrder<R extends CallRequest = CallRequest> {
   ownStep?: string;
   /** The working time left in the budgets around the call. */
   timeLeftMs?: number;
+  /** The call is a hook's, so it goes on after its turn has ended. */
+  hook?: boolean;
   /** Events that ride along. */
   batch?: Batch;
   request: R;

@@ -15,6 +15,8 @@ export interface Conversation {
   text: string | null;
   /** Whether the conversation ends on that text. */
   answered: boolean;
+  /** The model's calls were run and there were none, so an empty list is not data to deliver. */
+  ranNone?: boolean;
 }
 
 export interface OpenCall extends ToolCall {
@@ -48,6 +50,7 @@ export function noteMessage(conversation: Conversation, message: Message, offere
   conversation.length++;
   conversation.tokens += estimateTokens(message.role === 'user' ? message.text : message);
   conversation.answered = false;
+  conversation.ranNone = false;
   if (message.role === 'result') conversation.open = conversation.open.filter((call) => call.id !== message.id);
   if (message.role !== 'assistant') return;
   conversation.open = message.calls.map((call) => ({ ...call, offered }));

@@ -10,6 +10,8 @@ export interface Exhaustion {
   spent: number;
   /** The policy that applies; null if there is none. */
   policy: 'BestEffort' | 'Wait' | 'Return' | null;
+  /** For `Attempts`: why the last one failed. */
+  error?: RunError;
 }
 
 /** Ties an event to one try of a call. */

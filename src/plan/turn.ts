@@ -20,8 +20,10 @@ export interface Opening {
   turn: number;
   workflow: string;
   version: string;
-  /** The run's own plan and those of its callees, by name and by id. */
+  /** The run's own plan and those of its callees, by the name or id that refers to them. */
   plans: Record<string, Plan>;
+  /** Changes when the version of any callee does. */
+  calleeVersions: string;
   settings: Settings;
   trigger: string;
   input: Json;
@@ -34,6 +36,8 @@ export interface Opening {
   reusable: string[];
   /** The run that waits for this one to end. */
   parent?: string;
+  /** Continues as new after this many calls, however short the history. */
+  handOverAfter?: number;
 }
 
 /** Sent by anyone: `{ wait, value }` or `{ wait, decline: true }`. The interpreter has the store judge it. */

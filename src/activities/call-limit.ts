@@ -1,0 +1,58 @@
+import { Context } from '@temporalio/activity';
+import { type CallOrder, isRepeatable } from '../plan/call.ts';
+import { formatDuration } from '../plan/duration.ts';
+import type { Failure } from '../plan/failure.ts';
+import { hasEnded } from '../plan/run.ts';
+import { findRun } from '../store/store.ts';
+import type { RunRow } from '../store/tables.ts';
+import type { Services } from './services.ts';
+
+export interface CallLimit {
+  signal: AbortSignal;
+  /** Resolves when time is up, and rejects on a cancel. */
+  reached: Promise<{ failure: Failure }>;
+  release(): void;
+}
+
+/** Whether nobody is waiting for the call any more. */
+export function isOver(run: RunRow | undefined, { turn, hook }: CallOrder): boolean {
+  return !run || (!hook && (run.turn !== turn || hasEnded(run.status)));
+}
+
+/** Ends a try at its timeout, when the budgets' time runs out, or when its run is cancelled. */
+export function limitOf(services: Services, order: CallOrder): CallLimit {
+  const activity = Context.current();
+  const { request, timeLeftMs = Number.POSITIVE_INFINITY } = order;
+  const repeatable = isRepeatable(request);
+  const timeoutMs = request.kind === 'tool' ? request.timeoutMs : Number.POSITIVE_INFINITY;
+  const outOfTime = repeatable && timeLeftMs < timeoutMs;
+  const limitMs = outOfTime ? timeLeftMs : timeoutMs;
+  const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+
+  const reached = new Promise<{ failure: Failure }>((resolve, reject) => {
+    const expire = (): void => {
+      const failure = outOfTime
+        ? { code: 'out_of_time', message: 'The working time ran out during the call.' }
+        : { code: 'timeout', message: `The call did not finish within its timeout of ${formatDuration(timeoutMs)}.` };
+      resolve({ failure: { ...failure, retryable: true, delivery: 'unknown' } });
+      controller.abort();
+    };
+    if (limitMs < 2 ** 31) timer = setTimeout(expire, limitMs);
+
+    activity.cancelled.catch(async (cancellation: unknown) => {
+      // Temporal also cancels an activity that it has given up on. A side effect then goes on, so that its outcome is known.
+      const { cancelRequested, workerShutdown } = activity.cancellationDetails ?? {};
+      if (!repeatable && !cancelRequested && !workerShutdown) {
+        const over = await findRun(services.store.db, order.run.id).then(
+          (run) => isOver(run, order),
+          () => false,
+        );
+        if (!over) return;
+      }
+      reject(cancellation);
+      controller.abort();
+    });
+  });
+  return { signal: controller.signal, reached, release: () => clearTimeout(timer) };
+}

@@ -1,0 +1,88 @@
+import type { Batch } from '../plan/batch.ts';
+import type { Conversation } from '../plan/conversation.ts';
+import type { Failure } from '../plan/failure.ts';
+import type { Json } from '../plan/json.ts';
+import { Refusal } from '../plan/refusal.ts';
+import { hasEnded } from '../plan/run.ts';
+import type { Opening, TurnStart } from '../plan/turn.ts';
+import { admitRun, admitTurn } from '../store/admission.ts';
+import { appendMessages } from '../store/messages.ts';
+import { openingOf } from '../store/opening.ts';
+import { findRun, updateRun, writeRun } from '../store/store.ts';
+import type { RunRow } from '../store/tables.ts';
+import { getLatest } from '../store/versions.ts';
+import { recordWith } from './recording.ts';
+import { persist, type Services } from './services.ts';
+
+export interface OpenRequest extends TurnStart {
+  runId: string;
+  workflow: string;
+  /** The first Temporal run id of the execution that asks. */
+  execution: string;
+  /** For a start that no client has admitted. */
+  input?: Json;
+}
+
+/** Runs `work`, and gives a refusal back as a failure. */
+export async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: Failure }> {
+  try {
+    return await persist(work);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { failure: { code: error.code, message: error.message, retryable: false } };
+  }
+}
+
+/** Gives an execution its turn. It gets no opening if the turn is another execution's, or is over. */
+export function openTurn(
+  services: Services,
+  request: OpenRequest,
+): Promise<{ opening?: Opening } | { failure: Failure }> {
+  const { store, config, handOverAfter } = services;
+  return orFailure(async () => {
+    const run = request.turn === undefined ? await admitRaw(services, request) : await takeTurn(services, request);
+    if (run.execution !== request.execution) return {};
+    return { opening: { ...(await openingOf(store.db, run, config)), handOverAfter } };
+  });
+}
+
+function takeTurn({ store }: Services, { runId, turn, execution }: OpenRequest): Promise<RunRow> {
+  return writeRun(store, runId, async (tx, run) => {
+    if (run.turn === turn && run.execution === null && !hasEnded(run.status))
+      await updateRun(tx, run, { execution, status: 'running' });
+    return run;
+  });
+}
+
+/** A start by a plain Temporal client or a Schedule is checked and recorded like any other. */
+async function admitRaw(
+  { store, config }: Services,
+  { runId: id, workflow, execution, input, schedule }: OpenRequest,
+): Promise<RunRow> {
+  if (id.includes('/hook/') || id.includes('\0'))
+    throw new Refusal('invalid_input', 'A run cannot have this Workflow Id.');
+  const earlier = await findRun(store.db, id);
+  if (earlier?.execution === execution) return earlier;
+  if (earlier && earlier.workflow !== workflow)
+    throw new Refusal('conflict', `The run ${id} belongs to ${earlier.workflow}.`);
+  if (earlier) return admitTurn(store, config, id, { request: { input }, options: {}, execution });
+  const version = await getLatest(store.db, workflow);
+  const kind = schedule === undefined ? undefined : 'Schedule';
+  const row = { execution, status: 'running' } as const;
+  return admitRun(store, config, { id, version, request: { input, trigger: schedule }, kind, options: {}, row });
+}
+
+/** Stores a turn's last events, and the conversation that the next turn starts from. */
+export async function endTurn(
+  services: Services,
+  runId: string,
+  batch: Batch,
+  { head, pending, length, tokens }: Pick<Conversation, 'head' | 'pending' | 'length' | 'tokens'>,
+): Promise<void> {
+  await recordWith(services, runId, batch, async (tx, run) => {
+    if (run.turn !== batch.turn) return;
+    await updateRun(tx, run, {
+      conversation: JSON.stringify({ head: await appendMessages(tx, runId, head, pending), length, tokens }),
+    });
+  });
+}

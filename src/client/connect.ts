@@ -1,0 +1,86 @@
+import type { Config } from '../config/config.ts';
+import { loadConfig } from '../config/load.ts';
+import { Refusal } from '../plan/refusal.ts';
+import { bareName } from '../plan/workflow-ref.ts';
+import { digestOf } from '../store/digest.ts';
+import { describeFile, maxFileSize, saveFile, uploadsOwner } from '../store/files.ts';
+import { listRuns, listWaits } from '../store/reading.ts';
+import { findLatest, getLatest, loadVersion } from '../store/versions.ts';
+import { DeploymentLink, type LinkOptions } from './deployment-link.ts';
+import { admission, launch, runHandle } from './run-handle.ts';
+import type { RunHandle, StartOptions, Stepwell, WorkflowInfo } from './stepwell.ts';
+import { workflowsOf } from './workflows.ts';
+
+export interface ConnectOptions extends LinkOptions {
+  /** The settings, or the path of their file. The current folder's if absent. */
+  config?: Config | string;
+}
+
+/** Gives a client. It opens the store and reaches Temporal only when a call needs them. */
+export async function connect(options: ConnectOptions = {}): Promise<Stepwell> {
+  const config = typeof options.config === 'object' ? options.config : loadConfig({ file: options.config });
+  const link = new DeploymentLink(config, options);
+  return {
+    workflows: workflowsOf(link),
+    runs: {
+      start: (workflow, start = {}) => startRun(link, workflow, start),
+      get: (id) => runHandle(link, id),
+      list: ({ workflow: ref, ...filter } = {}) =>
+        link.withStore(async ({ db }) => {
+          const workflow = ref === undefined ? undefined : ((await findLatest(db, ref))?.plan.name ?? bareName(ref));
+          return listRuns(db, { ...filter, workflow });
+        }),
+    },
+    waits: { list: (paging = {}) => link.withStore(({ db }) => listWaits(db, paging)) },
+    files: {
+      async upload(file) {
+        if (file.bytes.length > maxFileSize)
+          throw new Refusal('invalid_input', `${file.filename} is larger than the limit of ${maxFileSize} bytes.`);
+        const info = describeFile(file);
+        await link.withStore((store) => store.write((tx) => saveFile(tx, uploadsOwner, { info, bytes: file.bytes })));
+        return info;
+      },
+    },
+    async attach() {
+      const { uiUrl } = await link.reach();
+      const embedded = config.temporal.address === undefined;
+      return { embedded, uiUrl, hasWorker: () => link.withTemporal((executions) => executions.hasWorker()) };
+    },
+    close: () => link.close(),
+  };
+}
+
+async function startRun(
+  link: DeploymentLink,
+  workflow: string | WorkflowInfo,
+  options: StartOptions,
+): Promise<RunHandle> {
+  const { id, idempotencyKey, start = true, tags, viaApi, model, allowHosts, rehearsal, ...request } = options;
+  if (id !== undefined && !/^[\w.:@-]{1,128}$/.test(id)) {
+    throw new Refusal('invalid_input', 'A run id is up to 128 letters, digits and the characters _ - . : @');
+  }
+  const { checkRun } = await admission();
+  const version = await link.withStore(({ db }) =>
+    typeof workflow === 'string' ? getLatest(db, workflow) : loadVersion(db, workflow.version),
+  );
+  const { name, access } = version.plan;
+  if (viaApi && access === 'manual') {
+    throw new Refusal(
+      'api_trigger_disabled',
+      `${name} cannot be started through the API. Add "- type: api" to its triggerMethods.`,
+    );
+  }
+  const run = {
+    id: id ?? (idempotencyKey === undefined ? undefined : `run_${digestOf([name, idempotencyKey]).slice(0, 24)}`),
+    version,
+    callees: typeof workflow === 'string' ? undefined : workflow.callees,
+    request,
+    options: { model, allowHosts, rehearsal },
+    tags,
+    row: start ? undefined : ({ status: 'created' } as const),
+  };
+  // A request that is refused should not have had to wait for the embedded host to start.
+  const insert = await link.withStore((store) => checkRun(store, link.config, run));
+  const row = await (start ? launch(link, insert) : link.withStore(insert));
+  return runHandle(link, row.id);
+}

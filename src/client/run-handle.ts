@@ -1,0 +1,111 @@
+import type { Json } from '../plan/json.ts';
+import { Refusal } from '../plan/refusal.ts';
+import { hasEnded, type Run } from '../plan/run.ts';
+import type { Answer } from '../plan/wait.ts';
+import { closeTurn } from '../store/closing.ts';
+import { findFile } from '../store/files.ts';
+import { viewRun } from '../store/reading.ts';
+import { getRun, type Store } from '../store/store.ts';
+import type { RunRow } from '../store/tables.ts';
+import type { DeploymentLink } from './deployment-link.ts';
+import { followEvents, isAtRest, watch } from './follow.ts';
+import type { RunHandle, TurnRequest } from './stepwell.ts';
+
+const removalMs = 30_000;
+
+/** Admission checks requests against schemas and expressions, which a client that only reads need not load. */
+export const admission = (): Promise<typeof import('../store/admission.ts')> => import('../store/admission.ts');
+
+/**
+ * Admits a turn to the store and starts its execution. Temporal is asked first, so that an outage refuses the request
+ * with nothing changed. If Temporal fails after that, the turn stays queued and a worker's sweeper starts it.
+ */
+export async function launch(link: DeploymentLink, admit: (store: Store) => Promise<RunRow>): Promise<RunRow> {
+  await link.checkTemporal();
+  const run = await link.withStore(admit);
+  if (run.status === 'queued') await link.withTemporal((executions) => executions.start(run)).catch(() => {});
+  return run;
+}
+
+export function runHandle(link: DeploymentLink, id: string): RunHandle {
+  const { config } = link;
+  const view = (run: RunRow): Promise<Run> => link.withStore(({ db }) => viewRun(db, run));
+  const row = (): Promise<RunRow> => link.withStore(({ db }) => getRun(db, id));
+  const next = ({ model, allowHosts, ...request }: TurnRequest) => ({ request, options: { model, allowHosts } });
+
+  async function resolve(resolution: Answer, wait: string | undefined): Promise<void> {
+    const { claimWait } = await import('../store/answers.ts');
+    await link.checkTemporal();
+    const claimed = await link.withStore((store) =>
+      claimWait(store, { runId: id, wait, resolution, maxSize: config.ceilings.ValueSize }),
+    );
+    // The answer is safe in the store now. If this signal is lost, a worker's sweeper sends it again.
+    await link.withTemporal((executions) => executions.tell(id, claimed)).catch(() => {});
+  }
+
+  return {
+    id,
+    read: async () => view(await row()),
+
+    async result({ signal } = {}) {
+      for (const changes = watch(link, id, signal); ; ) {
+        const { value: run } = await changes.next();
+        if (isAtRest(run)) return view(run);
+        // With the embedded server, nothing works on a run unless the host is up.
+        if (config.temporal.address === undefined) await link.reach();
+      }
+    },
+
+    events: (options = {}) => followEvents(link, id, options),
+    answer: (value: Json, wait) => resolve({ value }, wait),
+    decline: (wait) => resolve({ decline: true }, wait),
+
+    async send(request = {}) {
+      const { admitTurn } = await admission();
+      await launch(link, (store) => admitTurn(store, config, id, next(request)));
+    },
+
+    async update(request) {
+      const { replaceRequest } = await admission();
+      await link.withStore((store) => replaceRequest(store, config, id, next(request)));
+    },
+
+    async start() {
+      const { queueCreated } = await admission();
+      await launch(link, (store) => queueCreated(store, id));
+    },
+
+    async cancel() {
+      const run = await row();
+      if (hasEnded(run.status)) return;
+      const close = (): Promise<void> =>
+        link.withStore((store) =>
+          closeTurn(store, run, 'cancelled', { code: 'cancelled', message: 'The run was cancelled.', step: null }),
+        );
+      if (run.status === 'created') return close();
+      const isOpen = await link.withTemporal(async (executions) => {
+        await executions.cancel(id);
+        return (await executions.describe(id))?.open;
+      });
+      // No interpreter has the turn, or will get it, so none will record the cancel.
+      if (!isOpen || run.execution === null) await close();
+    },
+
+    async rerun(options = {}) {
+      const { admitRerun } = await import('../store/rerun.ts');
+      return runHandle(link, (await launch(link, (store) => admitRerun(store, config, id, options))).id);
+    },
+
+    async delete() {
+      await row();
+      await link.withStore((store) => link.withTemporal((executions) => executions.remove(store, id), removalMs));
+    },
+
+    async file(name) {
+      await row();
+      const file = await link.withStore(({ db }) => findFile(db, id, name));
+      if (!file) throw new Refusal('not_found', `Run ${id} has no file ${JSON.stringify(name)}.`);
+      return file;
+    },
+  };
+}

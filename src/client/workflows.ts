@@ -1,0 +1,110 @@
+import type { Source } from '../language/index.ts';
+import type { Plan } from '../plan/plan.ts';
+import { Refusal } from '../plan/refusal.ts';
+import { workflowId } from '../plan/workflow-ref.ts';
+import {
+  findLatest,
+  getLatest,
+  listLatest,
+  loadSource,
+  loadVersion,
+  saveVersion,
+  type Version,
+  versionHistory,
+  versionOf,
+} from '../store/versions.ts';
+import type { DeploymentLink } from './deployment-link.ts';
+import { InvalidWorkflow, type Stepwell, type WorkflowInfo } from './stepwell.ts';
+
+function infoOf({ plan, version, createdAt }: Version): WorkflowInfo {
+  const { name, format, description = null, triggers, access } = plan;
+  return {
+    id: workflowId(name),
+    name,
+    target: `workflows.${name}`,
+    version,
+    format,
+    description,
+    triggers,
+    access,
+    createdAt: new Date(createdAt).toISOString(),
+  };
+}
+
+export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
+  const latest = (ref: string): Promise<Version | undefined> => link.withStore(({ db }) => findLatest(db, ref));
+
+  /** The given files' plans first, then those of the workflows that they call from their folders. */
+  async function compile(files: (string | Source)[]) {
+    const { compileFiles, compileSources, deploymentOf } = await import('../language/index.ts');
+    const options = { deployment: deploymentOf(link.config), pushed: async (ref: string) => (await latest(ref))?.plan };
+    const paths = files.filter((file) => typeof file === 'string');
+    const sources = files.filter((file) => typeof file !== 'string');
+    if (paths.length && sources.length)
+      throw new Refusal('invalid_input', 'Give files either all by path or all as text.');
+    const { diagnostics, workflows } = await (paths.length
+      ? compileFiles(paths, options)
+      : compileSources(sources, options));
+    if (diagnostics.some(({ severity }) => severity === 'error')) throw new InvalidWorkflow(diagnostics);
+    const save = (push: boolean): Promise<WorkflowInfo[]> =>
+      link.withStore((store) =>
+        store.write(async (tx) => {
+          const saved: WorkflowInfo[] = [];
+          for (const { plan, source } of workflows) {
+            const warnings = diagnostics.filter(({ file }) => file === source.file);
+            saved.push({ ...infoOf(await saveVersion(tx, plan, source.text, push)), warnings });
+          }
+          return saved;
+        }),
+      );
+    return { plans: workflows.map(({ plan }) => plan), save };
+  }
+
+  return {
+    async push(...files) {
+      const { plans, save } = await compile(files);
+      const before = await Promise.all(plans.map(async ({ name }) => (await latest(name))?.plan));
+      for (const [i, plan] of plans.entries()) await refuseOldRelease(plan, before[i]);
+      const isScheduled = (plan?: Plan): boolean => plan?.triggers.some(({ kind }) => kind === 'Schedule') ?? false;
+      // Schedules come first: if Temporal is down nothing has changed, and pushing again puts it all right.
+      for (const [i, plan] of plans.entries()) {
+        if (!isScheduled(plan) && !isScheduled(before[i])) continue;
+        const { syncSchedules } = await import('../temporal/schedules.ts');
+        await link.withTemporal((executions) => syncSchedules(executions, plan, before[i]));
+      }
+      return save(true);
+    },
+
+    async stage(file) {
+      const [staged, ...callees] = (await (await compile([file])).save(false)) as [WorkflowInfo, ...WorkflowInfo[]];
+      return { ...staged, callees: Object.fromEntries(callees.map(({ name, version }) => [name, version])) };
+    },
+
+    list: () => link.withStore(async ({ db }) => (await listLatest(db)).map(infoOf)),
+
+    get: (ref, version) =>
+      link.withStore(async ({ db }) => {
+        const found = await (version === undefined ? getLatest(db, ref) : loadVersion(db, version));
+        const info = infoOf(found);
+        if (![info.id, info.name, info.target].includes(ref.replace(/^workflows\.(?=wf_)/, ''))) {
+          throw new Refusal('not_found', `${ref} has no version ${version}.`);
+        }
+        return {
+          ...info,
+          plan: found.plan,
+          source: await loadSource(db, found.version),
+          versions: await versionHistory(db, info.name),
+        };
+      }),
+  };
+}
+
+async function refuseOldRelease(plan: Plan, before: Plan | undefined): Promise<void> {
+  if (!plan.release || !before?.release || versionOf(plan) === versionOf(before)) return;
+  const { default: gt } = await import('semver/functions/gt.js');
+  if (gt(plan.release, before.release)) return;
+  throw new Refusal(
+    'conflict',
+    `${plan.name} has changed, so its version must rise: ${before.release} has been pushed, and this is ${plan.release}.`,
+  );
+}

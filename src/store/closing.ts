@@ -1,0 +1,61 @@
+import type { KeyedEvent } from '../plan/batch.ts';
+import type { RunEvent } from '../plan/event.ts';
+import { type EndedStatus, hasEnded, type RunError, type Usage } from '../plan/run.ts';
+import type { Db } from './database.ts';
+import { privateMemory } from './memory.ts';
+import { applyBatch } from './record.ts';
+import { type Store, writeRun } from './store.ts';
+import type { RunRow } from './tables.ts';
+import { loadValues } from './values.ts';
+
+/** Ends a turn that no interpreter will end, and with it each step that it left open. */
+export function closeTurn(
+  store: Store,
+  { id, turn }: Pick<RunRow, 'id' | 'turn'>,
+  status: EndedStatus,
+  error: RunError,
+): Promise<void> {
+  return writeRun(store, id, async (tx, run) => {
+    if (run.turn !== turn || hasEnded(run.status)) return;
+    const time = new Date().toISOString();
+    const usage = JSON.parse(run.usage) as Usage;
+    const events: KeyedEvent[] = (await openSteps(tx, run)).reverse().map(({ step, address, within }) => ({
+      key: `${turn}:${address}:closed`,
+      event: { type: 'step.failed', error, time, turn, step, address, within },
+    }));
+    const ended = { type: 'turn.ended', status, output: null, partial: false, error, usage, time, turn } as const;
+    await applyBatch(tx, run, { turn, events: [...events, { key: `${turn}:closed`, event: ended }] });
+  });
+}
+
+async function openSteps(tx: Db, run: RunRow): Promise<RunEvent[]> {
+  const query = tx.selectFrom('events').select('body').where('run_id', '=', run.id).where('turn', '=', run.turn);
+  const rows = await query
+    .where('type', 'in', ['step.started', 'step.completed', 'step.skipped', 'step.failed'])
+    .orderBy('seq')
+    .execute();
+  const open = new Map<string | undefined, RunEvent>();
+  const bodies = rows.map((row) => row.body);
+  for (const event of await loadValues<RunEvent>(tx, run.id, bodies)) {
+    if (event.type === 'step.started' && !event.address?.startsWith('hook:')) open.set(event.address, event);
+    else open.delete(event.address);
+  }
+  return [...open.values()];
+}
+
+export async function hookIds(db: Db, runId: string): Promise<string[]> {
+  return (await db.selectFrom('hooks').select('id').where('run_id', '=', runId).execute()).map((row) => row.id);
+}
+
+/** Removes all that is only the run's own. */
+export function deleteRun(store: Store, id: string): Promise<void> {
+  return writeRun(store, id, async (tx) => {
+    for (const table of ['events', 'calls', 'waits', 'blobs', 'messages', 'files', 'deltas', 'hooks'] as const) {
+      await tx.deleteFrom(table).where('run_id', '=', id).execute();
+    }
+    for (const table of ['memories', 'memory_terms'] as const) {
+      await tx.deleteFrom(table).where('owner', '=', privateMemory(id)).execute();
+    }
+    await tx.deleteFrom('runs').where('id', '=', id).execute();
+  });
+}

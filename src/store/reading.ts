@@ -1,0 +1,164 @@
+import { sql } from 'kysely';
+import type { RunEvent } from '../plan/event.ts';
+import type { Json } from '../plan/json.ts';
+import { Refusal } from '../plan/refusal.ts';
+import type { Run, RunStatus, RunSummary } from '../plan/run.ts';
+import type { OpenWait } from '../plan/wait.ts';
+import { workflowId } from '../plan/workflow-ref.ts';
+import type { Db } from './database.ts';
+import { writtenFiles } from './files.ts';
+import type { RunRow } from './tables.ts';
+import { loadValue, loadValues } from './values.ts';
+import { openWaitsOf } from './waits.ts';
+
+const summaryColumns = [
+  'id',
+  'workflow',
+  'version',
+  'status',
+  'turn',
+  'partial',
+  'error',
+  'usage',
+  'budget',
+  'scripted',
+  'tags',
+  'created_at',
+  'updated_at',
+] as const;
+
+function summaryOf(row: Pick<RunRow, (typeof summaryColumns)[number]>): RunSummary {
+  return {
+    id: row.id,
+    workflow: { id: workflowId(row.workflow), name: row.workflow, version: row.version },
+    status: row.status,
+    turn: row.turn,
+    partial: row.partial === 1,
+    error: JSON.parse(row.error),
+    usage: JSON.parse(row.usage),
+    budget: JSON.parse(row.budget),
+    scripted: row.scripted === 1,
+    tags: JSON.parse(row.tags),
+    createdAt: new Date(row.created_at).toISOString(),
+    updatedAt: new Date(row.updated_at).toISOString(),
+  };
+}
+
+const stepStatuses = {
+  'step.started': 'running',
+  'step.completed': 'completed',
+  'step.skipped': 'skipped',
+  'step.failed': 'failed',
+} as const;
+
+export async function viewRun(db: Db, row: RunRow): Promise<Run> {
+  const { rows: latest } = await sql<{ body: string }>`
+    select e.body from (
+      select min(seq) as first_seq, max(seq) as last_seq from events
+      where run_id = ${row.id} and name is not null group by name
+    ) named cross join events e
+    where e.run_id = ${row.id} and e.seq = named.last_seq and (e.turn = ${row.turn} or e.type = 'hook.completed')
+    order by named.first_seq`.execute(db);
+  const values = await loadValues<unknown>(db, row.id, [row.input, row.output, ...latest.map(({ body }) => body)]);
+  const [input, output, ...events] = values as [Json, Json, ...RunEvent[]];
+  const steps = events.flatMap((event) => {
+    const status = stepStatuses[event.type as keyof typeof stepStatuses];
+    return status ? [[event.step, { status, output: 'output' in event ? event.output : null }]] : [];
+  });
+  const hooks = events.flatMap((event) => (event.type === 'hook.completed' ? [[event.hook, event.output]] : []));
+  return {
+    ...summaryOf(row),
+    input,
+    output,
+    waits: await openWaitsOf(db, row.id),
+    steps: Object.fromEntries(steps),
+    hooks: Object.fromEntries(hooks),
+    files: await writtenFiles(db, row.id),
+  };
+}
+
+/** The events after `after`, up to and including `upTo`. */
+export async function readEvents(db: Db, runId: string, after: number, upTo: number): Promise<RunEvent[]> {
+  const query = db.selectFrom('events').select(['seq', 'body']).where('run_id', '=', runId);
+  const rows = await query.where('seq', '>', after).where('seq', '<=', upTo).orderBy('seq').execute();
+  const bodies = rows.map((row) => row.body);
+  const events = await loadValues<Omit<RunEvent, 'seq'>>(db, runId, bodies);
+  return events.map((event, i) => ({ seq: rows[i]?.seq, ...event }) as RunEvent);
+}
+
+export interface Paging {
+  limit?: number;
+  cursor?: string;
+}
+
+const defaultLimit = 50;
+const greatestLimit = 1000;
+
+function limitOf({ limit = defaultLimit }: Paging): number {
+  if (Number.isInteger(limit) && limit >= 1 && limit <= greatestLimit) return limit;
+  throw new Refusal('invalid_input', `limit must be a whole number from 1 to ${greatestLimit}.`);
+}
+
+/** A cursor is the time and the ids of a page's last row. */
+function readCursor(cursor: string): [number, string, string] {
+  const [time, first = '', second = ''] = Buffer.from(cursor, 'base64url').toString().replaceAll('\0', '').split('\n');
+  if (!/^\d+$/.test(time ?? '')) throw new Refusal('invalid_input', 'cursor must be the "next" of an earlier page.');
+  return [Number(time), first, second];
+}
+
+function pageOf<Row, Item>(
+  rows: Row[],
+  items: Item[],
+  limit: number,
+  key: (row: Row) => unknown[],
+): { items: Item[]; next: string | null } {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: items.slice(0, limit), next: last ? Buffer.from(key(last).join('\n')).toString('base64url') : null };
+}
+
+export async function listRuns(
+  db: Db,
+  filter: Paging & { workflow?: string; status?: RunStatus },
+): Promise<{ items: RunSummary[]; next: string | null }> {
+  const limit = limitOf(filter);
+  let query = db.selectFrom('runs').select(summaryColumns).orderBy('created_at', 'desc').orderBy('id', 'desc');
+  if (filter.workflow !== undefined) query = query.where('workflow', '=', filter.workflow.replaceAll('\0', '?'));
+  if (filter.status) query = query.where('status', '=', filter.status);
+  if (filter.cursor) {
+    const [time, id] = readCursor(filter.cursor);
+    query = query.where(sql<boolean>`(created_at, id) < (${time}, ${id})`);
+  }
+  const rows = await query.limit(limit + 1).execute();
+  return pageOf(rows, rows.map(summaryOf), limit, (row) => [row.created_at, row.id]);
+}
+
+export async function listWaits(
+  db: Db,
+  paging: Paging,
+): Promise<{ items: (OpenWait & { runId: string; workflow: string; raisedAt: string })[]; next: string | null }> {
+  const limit = limitOf(paging);
+  let query = db
+    .selectFrom('waits')
+    .select(['run_id', 'id', 'body', 'raised_at'])
+    .select((eb) => eb.selectFrom('runs').select('workflow').whereRef('runs.id', '=', 'waits.run_id').as('workflow'))
+    .where('state', '=', 'open');
+  if (paging.cursor) {
+    const [time, runId, id] = readCursor(paging.cursor);
+    query = query.where(sql<boolean>`(raised_at, run_id, id) > (${time}, ${runId}, ${id})`);
+  }
+  const rows = await query
+    .orderBy('raised_at')
+    .orderBy('run_id')
+    .orderBy('id')
+    .limit(limit + 1)
+    .execute();
+  const items = await Promise.all(
+    rows.map(async (row) => ({
+      ...(await loadValue<OpenWait>(db, row.run_id, row.body)),
+      runId: row.run_id,
+      workflow: row.workflow ?? '',
+      raisedAt: new Date(row.raised_at).toISOString(),
+    })),
+  );
+  return pageOf(rows, items, limit, (row) => [row.raised_at, row.run_id, row.id]);
+}

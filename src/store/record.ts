@@ -1,0 +1,94 @@
+import type { Batch, KeyedEvent } from '../plan/batch.ts';
+import { hasEnded, type RunStatus } from '../plan/run.ts';
+import { chunks, type Db } from './database.ts';
+import { digest } from './digest.ts';
+import { updateRun } from './store.ts';
+import type { RunRow } from './tables.ts';
+import { Packer } from './values.ts';
+import { closeWaits, isHeldUp, openWait } from './waits.ts';
+
+/** Appends the events that are new, and brings the run's row and waits in line with them. Gives those events. */
+export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<KeyedEvent[]> {
+  const { state } = batch;
+  // A turn that is over has had its last word, whatever a slow worker still has to say.
+  if (state && (batch.turn !== run.turn || hasEnded(run.status))) return [];
+  const packer = new Packer();
+  const events = await unseen(tx, run.id, batch.events);
+  const rows = events.map(({ key, event }, i) => ({
+    run_id: run.id,
+    seq: run.seq + i + 1,
+    key: digest(key),
+    turn: event.turn,
+    type: event.type,
+    name: nameOf(event),
+    body: packer.pack(event),
+  }));
+  for (const chunk of chunks(rows)) await tx.insertInto('events').values(chunk).execute();
+
+  const change: Partial<RunRow> = { seq: run.seq + rows.length };
+  if (state && state.revision >= run.revision) {
+    Object.assign(change, { revision: state.revision, usage: JSON.stringify(state.usage) });
+    change.budget = JSON.stringify(state.budget);
+  }
+  for (const [i, keyed] of events.entries()) await project(tx, run, { ...keyed, seq: run.seq + i + 1 }, change, packer);
+  if (state && change.revision !== undefined) change.status ??= await statusOf(tx, run.id, state.waiting);
+  await noteHooks(tx, run.id, batch);
+  await packer.save(tx, run.id);
+  await updateRun(tx, run, change);
+  return events;
+}
+
+async function unseen(tx: Db, runId: string, events: KeyedEvent[]): Promise<KeyedEvent[]> {
+  const byKey = new Map(events.map((keyed) => [digest(keyed.key), keyed]));
+  for (const keys of chunks([...byKey.keys()])) {
+    const query = tx.selectFrom('events').select('key').where('run_id', '=', runId).where('key', 'in', keys);
+    for (const { key } of await query.execute()) byKey.delete(key);
+  }
+  return [...byKey.values()];
+}
+
+function nameOf(event: KeyedEvent['event']): string | null {
+  if (event.type === 'hook.completed') return JSON.stringify({ hook: event.hook });
+  const changesStatus = event.type.startsWith('step.') && event.type !== 'step.exhausted';
+  return changesStatus && event.within === undefined ? JSON.stringify(event.step) : null;
+}
+
+async function project(
+  tx: Db,
+  run: RunRow,
+  { event, seq, journal }: KeyedEvent & { seq: number },
+  change: Partial<RunRow>,
+  packer: Packer,
+): Promise<void> {
+  switch (event.type) {
+    case 'wait.raised':
+      return openWait(tx, run, { wait: event.wait, body: packer.pack(event.wait), seq, journal });
+    case 'wait.answered':
+      return closeWaits(tx, run.id, event.wait);
+    case 'model.replied':
+      if (event.scripted) change.scripted = 1;
+      return;
+    case 'turn.ended':
+      change.status = event.status;
+      change.output = packer.pack(event.output);
+      change.partial = Number(event.partial);
+      change.error = JSON.stringify(event.error);
+      return closeWaits(tx, run.id);
+  }
+}
+
+async function statusOf(tx: Db, runId: string, waiting: boolean): Promise<RunStatus> {
+  return waiting && (await isHeldUp(tx, runId)) ? 'waiting' : 'running';
+}
+
+async function noteHooks(tx: Db, runId: string, { hooks }: Batch): Promise<void> {
+  const row = (id: string, ended: number) => ({ run_id: runId, id, ended, started_at: Date.now() });
+  for (const id of hooks?.started ?? []) {
+    const insert = tx.insertInto('hooks').values(row(id, 0));
+    await insert.onConflict((clash) => clash.doNothing()).execute();
+  }
+  for (const id of hooks?.ended ?? []) {
+    const insert = tx.insertInto('hooks').values(row(id, 1));
+    await insert.onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet({ ended: 1 })).execute();
+  }
+}

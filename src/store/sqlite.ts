@@ -1,0 +1,74 @@
+import Sqlite from 'better-sqlite3';
+import { Kysely, SqliteDialect } from 'kysely';
+import type { Database, Db } from './database.ts';
+import { migrate } from './migrations.ts';
+import type { Tables } from './tables.ts';
+
+interface Job {
+  work(tx: Db): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+const statementsKept = 500;
+
+export async function openSqlite(file: string): Promise<Database> {
+  const sqlite = new Sqlite(file, { timeout: 15_000 });
+  sqlite.pragma('journal_mode = wal');
+  sqlite.pragma('synchronous = full');
+  // What a deleted run held must not stay readable in free pages.
+  sqlite.pragma('secure_delete = on');
+
+  const statements = new Map<string, Sqlite.Statement>();
+  const prepare = (text: string): Sqlite.Statement => {
+    if (statements.size >= statementsKept) statements.clear();
+    const statement = statements.get(text) ?? sqlite.prepare(text);
+    statements.set(text, statement);
+    return statement;
+  };
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: { prepare, close: () => sqlite.close() } }) });
+
+  let queue: Job[] = [];
+
+  /** Writes that arrive together share one commit, and so one sync to disk; each is undone alone if it fails. */
+  async function commit(tx: Db): Promise<void> {
+    const jobs = queue;
+    queue = [];
+    const endings: (() => void)[] = [];
+    try {
+      prepare('begin immediate').run();
+      for (const job of jobs) {
+        prepare('savepoint job').run();
+        try {
+          const value = await job.work(tx);
+          endings.push(() => job.resolve(value));
+        } catch (error) {
+          prepare('rollback to job').run();
+          endings.push(() => job.reject(error));
+        }
+        prepare('release job').run();
+      }
+      prepare('commit').run();
+      for (const ending of endings) ending();
+    } catch (error) {
+      if (sqlite.inTransaction) prepare('rollback').run();
+      for (const job of jobs) job.reject(error);
+    }
+  }
+
+  function write<T>(work: (tx: Db) => Promise<T>): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      if (queue.push({ work, resolve, reject }) > 1) return;
+      setImmediate(() => {
+        db.connection()
+          .execute(commit)
+          .catch((error: unknown) => {
+            for (const job of queue.splice(0)) job.reject(error);
+          });
+      });
+    });
+  }
+
+  await write(migrate);
+  return { db, locksRows: false, write, close: () => db.destroy() };
+}

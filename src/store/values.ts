@@ -1,0 +1,96 @@
+import { Refusal } from '../plan/refusal.ts';
+import { chunks, type Db } from './database.ts';
+import { digest } from './digest.ts';
+
+/**
+ * Large values are stored once for each run, however many events, messages, outcomes and payloads hold them. Packing
+ * cuts each large part out of a value's JSON text, innermost first, and leaves its hash behind a control character,
+ * which JSON text never holds unescaped.
+ */
+const mark = '\u0001';
+const reference = new RegExp(`${mark}([0-9a-f]{32})`, 'g');
+const cutAt = 2048;
+
+/** Collects the large parts of values, to be saved in the transaction that saves their packed text. */
+export class Packer {
+  readonly #blobs = new Map<string, string>();
+
+  pack(value: unknown): string {
+    const text = this.#serialise(value);
+    if (text.length < cutAt) return text;
+    const hash = digest(text);
+    this.#blobs.set(hash, text);
+    return mark + hash;
+  }
+
+  async save(tx: Db, runId: string): Promise<void> {
+    for (const hashes of chunks([...this.#blobs.keys()], 200)) {
+      const known = tx.selectFrom('blobs').select('hash').where('run_id', '=', runId).where('hash', 'in', hashes);
+      for (const { hash } of await known.execute()) this.#blobs.delete(hash);
+      const rows = hashes.flatMap((hash) => {
+        const text = this.#blobs.get(hash);
+        return text === undefined ? [] : [{ run_id: runId, hash, text }];
+      });
+      if (rows.length) await tx.insertInto('blobs').values(rows).execute();
+    }
+  }
+
+  #serialise(value: unknown): string {
+    if (typeof value !== 'object' || value === null || room(value, cutAt) > 0) return JSON.stringify(value) ?? 'null';
+    if (Array.isArray(value)) return `[${value.map((item) => this.pack(item)).join()}]`;
+    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+    return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${this.pack(item)}`).join()}}`;
+  }
+}
+
+/** About what is left of `size` characters after `value`. Stops looking once that is nothing. */
+function room(value: unknown, size: number): number {
+  if (typeof value === 'string') return size - value.length - 3;
+  if (typeof value !== 'object' || value === null) return size - 5;
+  let left = size - 2;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length && left > 0; i++) left = room(value[i], left);
+    return left;
+  }
+  for (const key in value) {
+    left = room((value as Record<string, unknown>)[key], left - key.length - 3);
+    if (left <= 0) break;
+  }
+  return left;
+}
+
+/** Packs and saves one value. The caller holds the run's lock. */
+export async function saveValue(tx: Db, runId: string, value: unknown): Promise<string> {
+  const packer = new Packer();
+  const text = packer.pack(value);
+  await packer.save(tx, runId);
+  return text;
+}
+
+/** The whole JSON text of packed texts. */
+export async function expand(db: Db, runId: string, texts: string[]): Promise<string[]> {
+  const blobs = new Map<string, string>();
+  for (let level = texts; level.length; ) {
+    const wanted = new Set(level.flatMap((text) => Array.from(text.matchAll(reference), (match) => match[1] ?? '')));
+    level = [];
+    for (const hashes of chunks([...wanted].filter((hash) => !blobs.has(hash)))) {
+      const query = db.selectFrom('blobs').select(['hash', 'text']).where('run_id', '=', runId);
+      const rows = await query.where('hash', 'in', hashes).execute();
+      if (rows.length < hashes.length) throw new Refusal('not_found', `The values of run ${runId} have been deleted.`);
+      for (const { hash, text } of rows) {
+        blobs.set(hash, text);
+        level.push(text);
+      }
+    }
+  }
+  const whole = (text: string): string => text.replace(reference, (_, hash: string) => whole(blobs.get(hash) ?? ''));
+  return texts.map(whole);
+}
+
+export async function loadValues<T>(db: Db, runId: string, texts: string[]): Promise<T[]> {
+  return (await expand(db, runId, texts)).map((text) => JSON.parse(text) as T);
+}
+
+export async function loadValue<T>(db: Db, runId: string, text: string): Promise<T> {
+  return (await loadValues<T>(db, runId, [text]))[0] as T;
+}

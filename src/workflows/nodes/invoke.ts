@@ -1,0 +1,88 @@
+import { CancellationScope, getExternalWorkflowHandle } from '@temporalio/workflow';
+import type { FileInfo } from '../../plan/file.ts';
+import { isObject, type Json } from '../../plan/json.ts';
+import type { Invoke } from '../../plan/node.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { remote } from '../activities.ts';
+import { calleeOf, callWorkflow, openingSchema } from '../calls/callee.ts';
+import { type Context, part } from '../context.ts';
+import { stateOf } from '../frame.ts';
+import { chargeCall } from '../ledger.ts';
+import { read, readText } from '../names.ts';
+import { failed, Stop, toStop } from '../stop.ts';
+
+interface InvokeState {
+  ref: string;
+  input: Json;
+  files: FileInfo[];
+  child?: { runId: string; deadline: number };
+}
+
+export async function runInvoke(node: Invoke, context: Context): Promise<Json> {
+  const state = stateOf<InvokeState>(context.frame, () => ({
+    ref: readText(node.workflow, context),
+    input: read(node.input, context),
+    files: [],
+  }));
+  const plan = await calleeOf(context, state.ref);
+  refuseUndeclared(plan, state.input);
+  if (node.child) return runChild(node.child, context, state, plan);
+  const inner = part({ ...context, written: [...context.written, state.files] }, 0);
+  return withFiles(await callWorkflow(inner, plan, state.input), state.files);
+}
+
+function refuseUndeclared(plan: Plan, input: Json): void {
+  const declared = openingSchema(plan)?.properties;
+  if (!isObject(declared) || !isObject(input)) return;
+  const unknown = Object.keys(input).filter((key) => !Object.hasOwn(declared, key));
+  if (!unknown.length) return;
+  const known = Object.keys(declared).join(', ') || 'none';
+  throw failed('invalid_input', `${plan.name} has no input ${unknown.join(', ')}. Its inputs are: ${known}.`);
+}
+
+function withFiles(output: Json, files: FileInfo[]): Json {
+  return { ...(isObject(output) ? output : output === null ? {} : { result: output }), files };
+}
+
+async function runChild(
+  how: NonNullable<Invoke['child']>,
+  context: Context,
+  state: InvokeState,
+  plan: Plan,
+): Promise<Json> {
+  const { turn, address, halt } = context;
+  const { opening, inbox } = turn.state;
+  const store = remote({ summary: context.step?.name });
+  if (!state.child) {
+    if (context.allowances.some(({ ceiling, declared }) => !ceiling && Object.keys(declared).length > 0)) {
+      throw failed('child_under_budget', 'A child run would spend outside the budget around it. Invoke it inline.');
+    }
+    await chargeCall(context);
+    const order = { parent: opening.run.id, place: `${opening.turn}:${address}`, plan, input: state.input, ...how };
+    const started = await turn.track(() => store.startChild(order));
+    if ('failure' in started) throw new Stop({ kind: 'failed' }, started.failure);
+    state.child = { runId: started.runId, deadline: Date.now() + how.timeoutMs };
+  }
+  const { runId, deadline } = state.child;
+  if (!how.wait) return { runId, workflow: plan.name, status: 'queued' };
+
+  turn.sleepers++;
+  try {
+    await turn.until(halt, () => inbox.endedChildren.includes(runId), deadline);
+    const result = await turn.track(() => store.collectChild(opening.run.id, runId));
+    inbox.endedChildren = inbox.endedChildren.filter((id) => id !== runId);
+    if (!result) throw failed('timeout', `The child run ${runId} did not end within ${how.timeoutMs} ms.`);
+    if ('failure' in result) throw new Stop({ kind: 'failed' }, result.failure);
+    for (const list of context.written) list.push(...result.files);
+    return withFiles(result.output, result.files);
+  } catch (error) {
+    const stop = toStop(error);
+    const abandoned = stop.reason.kind !== 'failed' || stop.failure.code === 'timeout';
+    // The child may have ended already, which is as good.
+    const cancel = (): Promise<unknown> => Promise.allSettled([getExternalWorkflowHandle(runId).cancel()]);
+    if (abandoned) await turn.track(() => CancellationScope.nonCancellable(cancel));
+    throw stop;
+  } finally {
+    turn.sleepers--;
+  }
+}
