@@ -4,8 +4,6 @@ name: invoices
 description: Turns an invoice into a spreadsheet, and asks a person when a figure is in doubt.
 inputs:
   - { name: invoice, type: file, description: 'A PDF, a scan or a Word file.' }
-settings:
-  budget: { Rounds: 10 }
 steps:
   - name: read
     type: ai.parse-v2
