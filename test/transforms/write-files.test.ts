@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { docx, partOf, xlsx } from './office-files.ts';
 import { useSteps } from './steps.ts';
 
-const { step, mistakes } = useSteps();
+const { deployment, step, mistakes } = useSteps();
 const firstSheet = 'xl/worksheets/sheet1.xml';
 
 describe('json-to-xlsx', () => {
@@ -149,6 +149,13 @@ describe('template', () => {
     const [{ data }] = await readXlsxFile(file.bytes);
     expect(data.map(([first]) => first)).toEqual(['Bill 7', null, 'Total', 'Rate']);
     expect(warnings).toEqual([expect.stringContaining('no value for due, paid')]);
+  });
+
+  it('takes a template from beside the workflow', async () => {
+    deployment.write('forms/note.docx', docx(['Hello {who}']));
+    const { file } = await step('transform.template', { template: 'forms/note.docx', data: { who: 'world' } });
+    expect(file.filename).toBe('note.docx');
+    expect(await paragraphs(file)).toEqual(['Hello world']);
   });
 
   it('refuses a stored template by name', async () => {
