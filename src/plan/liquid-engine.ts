@@ -7,7 +7,7 @@ export const liquidLimits = {
   /** Characters and list items that one rendering may create. */
   size: 64_000_000,
   /** Tags and outputs that one rendering may run. Counted, since a clock would not replay. */
-  work: 1_000_000,
+  work: 500_000,
 };
 
 /** Hashing needs `crypto`, which workflow code lacks. */

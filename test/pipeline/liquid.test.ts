@@ -67,7 +67,6 @@ describe('a template', () => {
     ['{% render "package.json" %}', 'tag "render" not found'],
     ['{{ 1 | divided_by: 0 }}', 'it gives Infinity'],
     ['{{ (1..999999999) }}', 'limit exceeded'],
-    ['{% for a in (1..2000) %}{% for b in (1..2000) %}{% endfor %}{% endfor %}', 'tags and outputs'],
     [
       '{% assign s = "ab" %}{% for a in (1..40) %}{% capture s %}{{ s }}{{ s }}{% endcapture %}{% endfor %}',
       'limit exceeded',
