@@ -1,0 +1,38 @@
+// A command lives for a second or two, and finding its several hundred modules would take Node half of that.
+// This replaces the two compiled programs with bundles. The rest of dist/ stays as it is, for the library.
+import { relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+const dist = fileURLToPath(new URL('../dist/', import.meta.url));
+const programs = ['cli/main', 'worker/host/main'];
+
+/** Packages of many small files, with no native code or assets. Every other package is imported as usual. */
+const inlined = /^(ajv|ajv-formats|commander|kysely|liquidjs|re2js|yaml)(\/|$)/;
+
+/** A user's tools import the library, and must get the same classes as the worker that calls them. */
+const shared = ['plan/define-tool.js', 'plan/failure.js', 'plan/refusal.js'];
+
+const nameIn = (id) => relative(dist, id).replaceAll(sep, '/');
+
+await build({
+  input: Object.fromEntries(programs.map((name) => [name, `${dist}${name}.js`])),
+  platform: 'node',
+  plugins: [
+    {
+      name: 'stepwell',
+      async resolveId(id, importer) {
+        if (!importer?.startsWith(dist)) return null;
+        if (!id.startsWith('.')) return inlined.test(id) ? null : { id, external: true };
+        const name = nameIn((await this.resolve(id, importer)).id);
+        return shared.includes(name) ? { id: `#dist/${name}`, external: true } : null;
+      },
+      // A module still finds files from where it was compiled to.
+      transform(code, id) {
+        if (!id.startsWith(dist)) return null;
+        return code.replaceAll('import.meta.url', `import.meta.resolve('#dist/${nameIn(id)}')`);
+      },
+    },
+  ],
+  output: { dir: dist, entryFileNames: '[name].js', chunkFileNames: 'chunks/[name].js', comments: false },
+});
