@@ -13,13 +13,7 @@ const line = /^(BR|DIV|LI|D[TD]|CAPTION|SECTION|ARTICLE|HEADER|FOOTER|MAIN|NAV|A
 
 export async function fromHtml(html: string, format: TextFormat): Promise<string> {
   if (format === 'html') return html;
-  return format === 'markdown' ? markdownOf(html) : plainTextOf(html);
-}
-
-async function markdownOf(html: string): Promise<string> {
-  const { htmlToMarkdown } = await import('../tools/html.ts');
-  // The converter drops a heading that opens the text, so a letter goes before it.
-  return (await htmlToMarkdown(`<p>x</p>${html}`)).slice(1).trim();
+  return format === 'markdown' ? (await import('../tools/html.ts')).htmlToMarkdown(html) : plainTextOf(html);
 }
 
 function plainTextOf(html: string): string {

@@ -1,19 +1,12 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import { getDocument, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import type { PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { FailureError, messageOf } from '../../plan/failure.ts';
 import { checkLimit, documentLimits } from './limits.ts';
+import { getDocument } from './pdfjs.ts';
 import type { Source } from './source.ts';
 
 const home = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
-
-// PDF.js needs this to load a font, and Node 20 lacks it. Without it, pages are drawn blank.
-(ArrayBuffer.prototype as { transferToFixedLength?: unknown }).transferToFixedLength ??= function (
-  this: ArrayBuffer,
-  length: number,
-): ArrayBuffer {
-  return this.slice(0, length);
-};
 
 /**
  * Opens a PDF for the length of `use`, and takes over its bytes. Call it on a thread only: PDF.js tells of content that

@@ -1,6 +1,7 @@
-import { OPS, type PDFDocumentProxy, type PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
+import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { withPdf } from './pdf-document.ts';
 import { readingOrder, spatial } from './pdf-layout.ts';
+import { OPS } from './pdfjs.ts';
 import type { Source } from './source.ts';
 
 export interface PdfPage {
