@@ -10,9 +10,6 @@ const programs = ['cli/main', 'worker/host/main'];
 /** Packages of many small files, with no native code or assets. Every other package is imported as usual. */
 const inlined = /^(ajv|ajv-formats|commander|kysely|liquidjs|re2js|yaml)(\/|$)/;
 
-/** A user's tools import the library, and must get the same classes as the worker that calls them. */
-const shared = ['plan/define-tool.js', 'plan/failure.js', 'plan/refusal.js'];
-
 const nameIn = (id) => relative(dist, id).replaceAll(sep, '/');
 
 await build({
@@ -21,11 +18,9 @@ await build({
   plugins: [
     {
       name: 'stepwell',
-      async resolveId(id, importer) {
-        if (!importer?.startsWith(dist)) return null;
-        if (!id.startsWith('.')) return inlined.test(id) ? null : { id, external: true };
-        const name = nameIn((await this.resolve(id, importer)).id);
-        return shared.includes(name) ? { id: `#dist/${name}`, external: true } : null;
+      resolveId(id, importer) {
+        const external = importer?.startsWith(dist) && !id.startsWith('.') && !inlined.test(id);
+        return external ? { id, external } : null;
       },
       // A module still finds files from where it was compiled to.
       transform(code, id) {

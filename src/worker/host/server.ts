@@ -4,6 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../plan/failure.ts';
+import { searchAttributes } from '../../plan/turn.ts';
 import { accepts } from './probe.ts';
 import { reasonIn, spawnTethered } from './tethered.ts';
 
@@ -29,7 +30,6 @@ export interface Server {
 const loopback = '127.0.0.1';
 const startTimeoutMs = 60_000;
 const retentionSeconds = 30 * 24 * 3600;
-const searchAttributes = ['StepwellWorkflow', 'StepwellVersion', 'StepwellStatus'];
 const keywordType = 2;
 
 const settings = {
@@ -117,7 +117,7 @@ async function prepare(port: number, namespace: string, signal: AbortSignal): Pr
   try {
     const { config } = await connection.workflowService.describeNamespace({ namespace });
     const known = Object.values(config?.customSearchAttributeAliases ?? {});
-    const missing = searchAttributes.filter((name) => !known.includes(name));
+    const missing = Object.values(searchAttributes).filter((name) => !known.includes(name));
     if (!missing.length) return;
     const retention = { workflowExecutionRetentionTtl: { seconds: retentionSeconds as never } };
     await connection.workflowService.updateNamespace({ namespace, config: retention });
