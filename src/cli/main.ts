@@ -19,6 +19,8 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   events: () => import('./commands/events.ts'),
   push: () => import('./commands/push.ts'),
   workflows: () => import('./commands/workflows.ts'),
+  serve: () => import('./commands/serve.ts'),
+  worker: () => import('./commands/worker.ts'),
 };
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };

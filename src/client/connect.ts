@@ -7,13 +7,18 @@ import { describeFile, maxFileSize, saveFile, uploadsOwner } from '../store/file
 import { listRuns, listWaits } from '../store/reading.ts';
 import { findLatest, getLatest, loadVersion } from '../store/versions.ts';
 import { DeploymentLink, type LinkOptions } from './deployment-link.ts';
+import { operationsOf } from './operations.ts';
 import { admission, launch, runHandle } from './run-handle.ts';
 import type { RunHandle, StartOptions, Stepwell, WorkflowInfo } from './stepwell.ts';
 import { workflowsOf } from './workflows.ts';
 
+export { maxFileSize };
+
 export interface ConnectOptions extends LinkOptions {
   /** The settings, or the path of their file. The current folder's if absent. */
   config?: Config | string;
+  /** Where the embedded server's UI decodes large values, if this client is the one that starts it. */
+  codecEndpoint?: string;
 }
 
 /** Gives a client. It opens the store and reaches Temporal only when a call needs them. */
@@ -41,11 +46,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Stepwell> {
         return info;
       },
     },
-    async attach() {
-      const { uiUrl } = await link.reach();
-      const embedded = config.temporal.address === undefined;
-      return { embedded, uiUrl, hasWorker: () => link.withTemporal((executions) => executions.hasWorker()) };
-    },
+    ...operationsOf(link),
     close: () => link.close(),
   };
 }
@@ -56,7 +57,7 @@ async function startRun(
   options: StartOptions,
 ): Promise<RunHandle> {
   const { id, idempotencyKey, start = true, tags, viaApi, model, allowHosts, rehearsal, ...request } = options;
-  if (id !== undefined && !/^[\w.:@-]{1,128}$/.test(id)) {
+  if (id !== undefined && !/^(?!\.+$)[\w.:@-]{1,128}$/.test(id)) {
     throw new Refusal('invalid_input', 'A run id is up to 128 letters, digits and the characters _ - . : @');
   }
   const { checkRun } = await admission();

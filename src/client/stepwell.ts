@@ -1,4 +1,4 @@
-import type { Diagnostic, Source } from '../language/index.ts';
+import type { Deployment, Diagnostic, Source } from '../language/index.ts';
 import type { ModelDelta, RunEvent } from '../plan/event.ts';
 import type { FileInfo } from '../plan/file.ts';
 import type { Json } from '../plan/json.ts';
@@ -11,9 +11,11 @@ import type { OpenWait } from '../plan/wait.ts';
 export interface Stepwell {
   workflows: {
     /** Checks files, given by path or as text, and makes each the latest version of its workflow. */
-    push(...files: (string | Source)[]): Promise<WorkflowInfo[]>;
+    push(...files: WorkflowFile[]): Promise<WorkflowInfo[]>;
     /** Checks a file and stores its version for `runs.start`, without making it the latest. */
-    stage(file: string | Source): Promise<WorkflowInfo>;
+    stage(file: WorkflowFile, ...callees: WorkflowFile[]): Promise<WorkflowInfo>;
+    /** Checks files as `push` does, and stores nothing. */
+    check(...files: WorkflowFile[]): Promise<Checked>;
     list(): Promise<WorkflowInfo[]>;
     /** `ref` is a name, `workflows.<name>` or an id. */
     get(ref: string, version?: string): Promise<WorkflowDetails>;
@@ -36,12 +38,48 @@ export interface Stepwell {
   };
   /** Reaches Temporal, and starts the embedded host if none is configured. Calls that need it do this themselves. */
   attach(): Promise<Attachment>;
+  deployment(): Promise<DeploymentInfo>;
+  /** Asks the database and Temporal whether they are there. */
+  health(): Promise<Health>;
+  /** Turns payloads from a Temporal history that refer to the store back into their values. */
+  decode(payloads: WirePayload[]): Promise<WirePayload[]>;
   close(): Promise<void>;
+}
+
+/** A workflow's text, with the files that it names, such as templates, by the path written in it. */
+export type WorkflowSource = Source & { assets?: Record<string, Uint8Array> };
+
+/** A path, or the text itself. */
+export type WorkflowFile = string | WorkflowSource;
+
+export interface Checked {
+  diagnostics: Diagnostic[];
+  /** Empty if there is any error. */
+  plans: Plan[];
+}
+
+export interface DeploymentInfo {
+  temporal: { embedded: boolean; namespace: string; taskQueue: string; uiUrl: string | null };
+  /** What workflows are checked against. Of secrets it holds only the names. */
+  settings: Deployment;
+}
+
+export interface Health {
+  database: boolean;
+  temporal: boolean;
+}
+
+/** A Temporal payload as JSON: its data and its metadata's values are base64. */
+export interface WirePayload {
+  metadata?: Record<string, string>;
+  data?: string;
 }
 
 export interface Attachment {
   embedded: boolean;
   uiUrl?: string;
+  /** Aborts when the client closes, or its embedded host ends. */
+  ended: AbortSignal;
   /** Whether any worker polls the task queue. */
   hasWorker(): Promise<boolean>;
 }

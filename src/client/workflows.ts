@@ -1,4 +1,5 @@
-import type { Source } from '../language/index.ts';
+import type { Compiled } from '../language/index.ts';
+import { own } from '../plan/json.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { workflowId } from '../plan/workflow-ref.ts';
@@ -14,7 +15,14 @@ import {
   versionOf,
 } from '../store/versions.ts';
 import type { DeploymentLink } from './deployment-link.ts';
-import { InvalidWorkflow, type Stepwell, type WorkflowInfo } from './stepwell.ts';
+import { pathsOrSources } from './sources.ts';
+import {
+  InvalidWorkflow,
+  type Stepwell,
+  type WorkflowFile,
+  type WorkflowInfo,
+  type WorkflowSource,
+} from './stepwell.ts';
 
 function infoOf({ plan, version, createdAt }: Version): WorkflowInfo {
   const { name, format, description = null, triggers, access } = plan;
@@ -35,16 +43,15 @@ export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
   const latest = (ref: string): Promise<Version | undefined> => link.withStore(({ db }) => findLatest(db, ref));
 
   /** The given files' plans first, then those of the workflows that they call from their folders. */
-  async function compile(files: (string | Source)[]) {
+  async function check(files: WorkflowFile[]): Promise<Compiled> {
     const { compileFiles, compileSources, deploymentOf } = await import('../language/index.ts');
     const options = { deployment: deploymentOf(link.config), pushed: async (ref: string) => (await latest(ref))?.plan };
-    const paths = files.filter((file) => typeof file === 'string');
-    const sources = files.filter((file) => typeof file !== 'string');
-    if (paths.length && sources.length)
-      throw new Refusal('invalid_input', 'Give files either all by path or all as text.');
-    const { diagnostics, workflows } = await (paths.length
-      ? compileFiles(paths, options)
-      : compileSources(sources, options));
+    const { paths, sources } = pathsOrSources(files);
+    return paths.length ? compileFiles(paths, options) : compileSources(sources, { ...options, readAsset });
+  }
+
+  async function compile(files: WorkflowFile[]) {
+    const { diagnostics, workflows } = await check(files);
     if (diagnostics.some(({ severity }) => severity === 'error')) throw new InvalidWorkflow(diagnostics);
     const save = (push: boolean): Promise<WorkflowInfo[]> =>
       link.withStore((store) =>
@@ -75,8 +82,13 @@ export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
       return save(true);
     },
 
-    async stage(file) {
-      const [staged, ...callees] = (await (await compile([file])).save(false)) as [WorkflowInfo, ...WorkflowInfo[]];
+    async check(...files) {
+      const { diagnostics, workflows } = await check(files);
+      return { diagnostics, plans: workflows.map(({ plan }) => plan) };
+    },
+
+    async stage(...files) {
+      const [staged, ...callees] = (await (await compile(files)).save(false)) as [WorkflowInfo, ...WorkflowInfo[]];
       return { ...staged, callees: Object.fromEntries(callees.map(({ name, version }) => [name, version])) };
     },
 
@@ -97,6 +109,12 @@ export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
         };
       }),
   };
+}
+
+/** A source given as text reaches only the files that came with it, never the disk. */
+function readAsset({ assets = {} }: WorkflowSource, path: string): Buffer | undefined {
+  const bytes = own(assets, path);
+  return bytes && Buffer.from(bytes);
 }
 
 async function refuseOldRelease(plan: Plan, before: Plan | undefined): Promise<void> {

@@ -1,0 +1,52 @@
+import { findRun } from '../store/store.ts';
+import type { DeploymentLink } from './deployment-link.ts';
+import type { Stepwell } from './stepwell.ts';
+
+/** The part of the client that is about the deployment, and not about a workflow or a run. */
+export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'deployment' | 'health' | 'decode'> {
+  const { config } = link;
+  const embedded = config.temporal.address === undefined;
+  const succeeds = (work: Promise<unknown>): Promise<boolean> => work.then(() => true).catch(() => false);
+
+  return {
+    async attach() {
+      const { uiUrl } = await link.reach();
+      const hasWorker = (): Promise<boolean> => link.withTemporal((executions) => executions.hasWorker());
+      return { embedded, uiUrl, ended: link.ended, hasWorker };
+    },
+
+    async deployment() {
+      const { deploymentOf } = await import('../language/deployment.ts');
+      const { namespace, taskQueue } = config.temporal;
+      const { uiUrl = null } = embedded ? await link.reach() : config.temporal;
+      return { temporal: { embedded, namespace, taskQueue, uiUrl }, settings: deploymentOf(config) };
+    },
+
+    async health() {
+      const [database, temporal] = await Promise.all([
+        succeeds(link.withStore(({ db }) => findRun(db, ''))),
+        succeeds(link.checkTemporal()),
+      ]);
+      return { database, temporal };
+    },
+
+    async decode(payloads) {
+      const { StoreCodec } = await import('../temporal/codec.ts');
+      const bytes = (text: string): Uint8Array => Buffer.from(text, 'base64');
+      const base64 = (data: Uint8Array): string => Buffer.from(data).toString('base64');
+      const given = payloads.map(({ metadata, data = '' }) => ({
+        metadata: mapped(metadata, bytes),
+        data: bytes(data),
+      }));
+      const decoded = await link.withStore((store) => new StoreCodec(store).decode(given));
+      return decoded.map(({ metadata, data }) => ({
+        metadata: mapped(metadata, base64),
+        data: data ? base64(data) : '',
+      }));
+    },
+  };
+}
+
+function mapped<A, B>(map: Record<string, A> | null | undefined, change: (value: A) => B): Record<string, B> {
+  return Object.fromEntries(Object.entries(map ?? {}).map(([key, value]) => [key, change(value)]));
+}
