@@ -5,7 +5,8 @@ Triggers:
     Schema:
       type: object
       properties:
-        Prompt: { type: string, default: "Dinner came to 138.60 for four of us, and we want to tip 15%. What does each pay?" }
+        Prompt:
+          { type: string, default: "Dinner came to 138.60 for four of us, and we want to tip 15%. What does each pay?" }
 Instructions: You help friends split a bill. Take every figure from the calculation, and answer in one sentence.
 Operations:
   - Tool: Script
