@@ -18,13 +18,22 @@ export function validateStrictly(app: App): void {
     if (request.body === undefined && request.method !== 'GET') request.body = {};
   });
   app.setValidatorCompiler<JsonObject>(({ schema, httpPart = 'body' }) => (given: Json) => {
-    const { value, problems } = conform(schema, httpPart === 'querystring' ? typedQuery(given, schema) : given);
-    if (!problems.length) return { value };
-    const message = `The request's ${partNames[httpPart] ?? httpPart} is not valid: ${describeProblems(problems)}.`;
-    return { error: new Refusal('invalid_input', message, problems) };
+    const what = `The request's ${partNames[httpPart] ?? httpPart}`;
+    try {
+      return { value: conformed(what, schema, httpPart === 'querystring' ? typedQuery(given, schema) : given) };
+    } catch (error) {
+      return { error: error as Refusal };
+    }
   });
   // Response schemas describe. They never filter, so a user's value comes back exactly as it is.
   app.setSerializerCompiler(() => (value) => JSON.stringify(value));
+}
+
+export function conformed(what: string, schema: object, given: Json): Json {
+  const { value, problems } = conform(schema, given);
+  if (problems.length)
+    throw new Refusal('invalid_input', `${what} is not valid: ${describeProblems(problems)}.`, problems);
+  return value;
 }
 
 export function textOf(body: Buffer): string {

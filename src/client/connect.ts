@@ -17,12 +17,18 @@ export { maxFileSize };
 export interface ConnectOptions extends LinkOptions {
   /** The settings, or the path of their file. The current folder's if absent. */
   config?: Config | string;
+  /** The URL of a `stepwell serve`. The client then needs no settings, database or Temporal of its own. */
+  url?: string;
+  /** That server's `STEPWELL_API_KEY`. */
+  apiKey?: string;
   /** Where the embedded server's UI decodes large values, if this client is the one that starts it. */
   codecEndpoint?: string;
 }
 
 /** Gives a client. It opens the store and reaches Temporal only when a call needs them. */
 export async function connect(options: ConnectOptions = {}): Promise<Stepwell> {
+  if (options.url !== undefined)
+    return (await import('./remote/connect.ts')).connectRemote(options.url, options.apiKey);
   const config = typeof options.config === 'object' ? options.config : loadConfig({ file: options.config });
   const link = new DeploymentLink(config, options);
   return {

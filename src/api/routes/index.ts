@@ -4,6 +4,7 @@ import { consoleRoutes } from './console.ts';
 import { deploymentRoutes } from './deployment.ts';
 import { eventRoutes } from './events.ts';
 import { fileRoutes } from './files.ts';
+import { mcpRoutes } from './mcp.ts';
 import { runRoutes } from './runs.ts';
 import { sourceRoutes } from './sources.ts';
 import { waitRoutes } from './waits.ts';
@@ -18,5 +19,6 @@ export const routes: Routes[] = [
   fileRoutes,
   deploymentRoutes,
   codecRoutes,
+  mcpRoutes,
   consoleRoutes,
 ];

@@ -65,6 +65,7 @@ export const runRoutes: Routes = (app, api) => {
     async (request, reply) => {
       const { params, query, headers, body } = request;
       const { version, callees } = body;
+      const key = headers['idempotency-key'];
       const isPinned = version !== undefined || callees;
       const run = await runs.start(isPinned ? { ...(await workflows.get(params.ref, version)), callees } : params.ref, {
         ...turnOf(api, request, body),
@@ -72,7 +73,7 @@ export const runRoutes: Routes = (app, api) => {
         start: body.start,
         tags: body.tags,
         rehearsal: body.rehearsal as Rehearsal | undefined,
-        idempotencyKey: headers['idempotency-key'],
+        idempotencyKey: key && Buffer.from(key, 'latin1').toString(),
         viaApi: true,
       });
       return runAfter(api, created(reply, run), run, query);
