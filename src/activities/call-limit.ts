@@ -20,7 +20,7 @@ export function isOver(run: RunRow | undefined, { turn, hook }: CallOrder): bool
 }
 
 /** Ends a try at its timeout, when the budgets' time runs out, or when its run is cancelled. */
-export function limitOf(services: Services, order: CallOrder): CallLimit {
+export function limitOf(services: Services, order: CallOrder, abandoned?: AbortSignal): CallLimit {
   const activity = Context.current();
   const { request, timeLeftMs = Number.POSITIVE_INFINITY } = order;
   const repeatable = isRepeatable(request);
@@ -40,6 +40,12 @@ export function limitOf(services: Services, order: CallOrder): CallLimit {
     };
     if (limitMs < 2 ** 31) timer = setTimeout(expire, limitMs);
 
+    const giveUp = (reason: unknown): void => {
+      reject(reason);
+      controller.abort();
+    };
+    abandoned?.addEventListener('abort', () => giveUp(abandoned.reason));
+
     activity.cancelled.catch(async (cancellation: unknown) => {
       // Temporal also cancels an activity that it has given up on. A side effect then goes on, so that its outcome is known.
       const { cancelRequested, workerShutdown } = activity.cancellationDetails ?? {};
@@ -50,8 +56,7 @@ export function limitOf(services: Services, order: CallOrder): CallLimit {
         );
         if (!over) return;
       }
-      reject(cancellation);
-      controller.abort();
+      giveUp(cancellation);
     });
   });
   return { signal: controller.signal, reached, release: () => clearTimeout(timer) };

@@ -1,14 +1,15 @@
 import { Context } from '@temporalio/activity';
+import type { Config } from '../config/config.ts';
 import { type CallOrder, type CallRequest, callId, isRepeatable, type Outcome } from '../plan/call.ts';
 import type { Failure } from '../plan/failure.ts';
 import type { Db } from '../store/database.ts';
 import { digestOf } from '../store/digest.ts';
 import { listAsWritten } from '../store/files.ts';
-import { claimCall, type Entry, findOutcome, settleCall } from '../store/journal.ts';
+import { claimCall, type Entry, findOutcome, settleCall, type Trace } from '../store/journal.ts';
 import type { RunRow } from '../store/tables.ts';
 import { isOver, limitOf } from './call-limit.ts';
 import { recordWith } from './recording.ts';
-import { persist, type Services } from './services.ts';
+import type { Services } from './services.ts';
 import { redact } from './tools/secrets.ts';
 
 /** What a try gave. `commit` stores what belongs with it, in the transaction that journals it, and may add to it. */
@@ -32,8 +33,20 @@ const rideMs = 25;
 function fingerprintOf(request: CallRequest): string {
   if (request.kind === 'tool')
     return digestOf([request.locator, request.input, request.sealed, request.resumed, request.returns]);
-  const { maxTokens, correction, ...asked } = request;
+  const { maxTokens, metered, correction, ...asked } = request;
   return digestOf(asked);
+}
+
+/** Masks secrets in what came from outside. The outcome's own keys are left alone, even if a secret spells one. */
+export function redactOutcome<T extends Partial<Outcome>>(config: Config, outcome: T): T {
+  const { value, failure, warnings, asking } = outcome;
+  return {
+    ...outcome,
+    value: redact(config, value),
+    failure: failure && { ...failure, message: redact(config, failure.message) },
+    warnings: redact(config, warnings),
+    asking: redact(config, asking),
+  };
 }
 
 export function entryOf(order: CallOrder): Entry {
@@ -46,12 +59,17 @@ function failedNow(failure: Failure): Outcome {
   return { startedAt: now, endedAt: now, failure };
 }
 
+export interface Call {
+  order: CallOrder;
+  perform(attempt: Try): Promise<Result>;
+  /** What the journal had of the call a moment ago. */
+  trace: Trace | undefined;
+  /** Gives the call up, once no activity is left to be cancelled. */
+  abandoned?: AbortSignal;
+}
+
 /** Makes one try of a call, at most once if it is a side effect, and journals its outcome before giving it. */
-export async function journalled(
-  services: Services,
-  order: CallOrder,
-  perform: (attempt: Try) => Promise<Result>,
-): Promise<Outcome> {
+export async function journalled(services: Services, { order, perform, trace, abandoned }: Call): Promise<Outcome> {
   const { info } = Context.current();
   const queuedMs = Date.now() - info.currentAttemptScheduledTimestampMs;
   const entry = entryOf(order);
@@ -69,15 +87,16 @@ export async function journalled(
       return standing;
     });
 
+  const known = trace?.outcome;
+  if (known) return batch ? write(async () => known) : known;
   let lost = 0;
-  if (repeatable && info.attempt === 1) {
-    const known = await persist(() => findOutcome(services.store.db, entry.runId, entry.id));
-    if (known) return batch ? write(async () => known) : known;
-  } else {
+  if (!repeatable || trace || info.attempt > 1) {
     const claim = await write(async (tx, run) => {
-      if (isOver(run, order))
-        return failedNow({ code: 'cancelled', message: 'The turn is over.', retryable: false, delivery: 'unsent' });
-      return (await findOutcome(tx, entry.runId, entry.id)) ?? claimCall(tx, entry);
+      const over = { code: 'cancelled', message: 'The turn is over.', retryable: false, delivery: 'unsent' } as const;
+      if (isOver(run, order)) return failedNow(over);
+      const claims = await claimCall(tx, entry);
+      const mayHaveEnded = repeatable || claims > 1;
+      return (mayHaveEnded ? await findOutcome(tx, entry.runId, entry.id) : undefined) ?? claims;
     });
     if (typeof claim === 'object') return claim;
     const message = 'The worker that was making the call was lost.';
@@ -96,13 +115,13 @@ export async function journalled(
   const early = batch && setTimeout(() => void write(async () => {}).catch(() => {}), rideMs);
   const startedAt = Date.now();
   const finish = ({ commit, ...result }: Result): Result & Outcome => ({
-    ...redact(services.config, result),
+    ...redactOutcome(services.config, result),
     commit,
     startedAt,
     endedAt: Date.now(),
     lost: lost || undefined,
   });
-  const limit = limitOf(services, order);
+  const limit = limitOf(services, order, abandoned);
   const work = perform({ signal: limit.signal, lost, write });
   try {
     const result = await Promise.race([limit.reached, work]);

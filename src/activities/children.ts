@@ -29,6 +29,7 @@ export function startChild(
 ): Promise<{ runId: string } | { failure: Failure }> {
   return orFailure(async () => {
     const parent = await getRun(store.db, order.parent);
+    const { rehearsal, ...options } = await loadValue<RunOptions>(store.db, parent.id, parent.options);
     const row = await admitRun(store, config, {
       // A rerun that inherits its lineage finds the child that the first run started, and does not start another.
       id: `run_${digestOf([parent.lineage, order.place, order.input]).slice(0, 20)}`,
@@ -36,7 +37,7 @@ export function startChild(
       callees: JSON.parse(parent.callees),
       request: { input: order.input },
       filesOf: parent.id,
-      options: await loadValue<RunOptions>(store.db, parent.id, parent.options),
+      options: { ...options, rehearsal: rehearsal && { ...rehearsal, patches: {} } },
       tags: order.tags,
       row: { parent: order.wait ? parent.id : null },
     });

@@ -11,9 +11,10 @@ import { claimCall, findOutcome, reuseId, settleCall } from '../store/journal.ts
 import { getLatest } from '../store/versions.ts';
 import { waitFingerprint } from '../store/waits.ts';
 import { judgeAnswer, timeOutWait } from './answers.ts';
-import { entryOf, journalled } from './call.ts';
+import { entryOf, redactOutcome } from './call.ts';
 import { collectChild, startChild } from './children.ts';
 import { readGuard, writeGuard } from './guards.ts';
+import { callAlone, callTools } from './lanes.ts';
 import { performModel } from './model-call.ts';
 import { recordWith } from './recording.ts';
 import { persist, type Services } from './services.ts';
@@ -34,20 +35,21 @@ const activities = {
   writeGuard,
   startChild,
   collectChild,
+  callTools,
 
   callTool(services: Services, order: CallOrder<ToolRequest>): Promise<Outcome> {
-    return journalled(services, order, ({ signal }) => performTool(services, order, signal));
+    return callAlone(services, order, ({ signal }) => performTool(services, order, signal));
   },
 
   callModel(services: Services, order: CallOrder<ModelOrder>): Promise<Outcome> {
-    return journalled(services, order, (attempt) => performModel(services, order, attempt));
+    return callAlone(services, order, (attempt) => performModel(services, order, attempt));
   },
 
   /** Checks and journals the outcome of someone else's activity. */
   settleForeign(services: Services, order: CallOrder<ToolRequest>, raw: Outcome): Promise<Outcome> {
     const { config } = services;
     const { value, ...rest } = raw;
-    const outcome = redact(
+    const outcome = redactOutcome(
       config,
       value === undefined ? raw : { ...rest, ...judgeResult(order.request, value, config.ceilings.ValueSize) },
     );

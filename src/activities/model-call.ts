@@ -51,7 +51,7 @@ export async function performModel(services: Services, order: CallOrder<ModelOrd
       await rest(tx, run);
       if (aside) return {};
       const stored = await appendMessages(tx, runId, head, [...added, whole]);
-      return { model: { ...redact(config, model), message, head: stored ?? undefined } };
+      return { model: { ...model, message, head: stored ?? undefined } };
     },
   };
 }
@@ -89,8 +89,7 @@ function judgeReply(
   const isStructured = schema !== undefined && calls.length === 0;
   let value: Json = { Content: message.text, ToolCalls: calls };
   try {
-    // Models without a structured mode like to fence their JSON.
-    if (isStructured) value = JSON.parse(message.text.trim().replace(/^```(?:json)?([\s\S]*)```$/i, '$1')) as Json;
+    if (isStructured) value = JSON.parse(message.text) as Json;
   } catch (error) {
     return refuse('invalid_reply', `The reply is not JSON: ${messageOf(error)}.`);
   }

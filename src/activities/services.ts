@@ -16,6 +16,8 @@ export interface Services {
   store: Store;
   toolbox: Toolbox;
   executions: Executions;
+  /** The calls that have outlasted their activity on this worker, by run and id. */
+  lingering: Map<string, Promise<Outcome>>;
   observer?: Observer;
   /** Makes turns continue as new after this many calls. */
   handOverAfter?: number;

@@ -39,7 +39,7 @@ export async function performTool(
 ): Promise<Result> {
   const { config, toolbox } = services;
   const { run, turn, address, step, request } = order;
-  const { locator, origins = [], hasModel = false, resumed } = request;
+  const { locator, origins = [], models = [], resumed } = request;
   const warnings: string[] = [];
   const files: FileInfo[] = [];
   const context: ToolContext = {
@@ -52,7 +52,7 @@ export async function performTool(
     files: runFiles(services, run, (file) => files.push({ ...file, stepName: step })),
     memory: runMemory(services, run),
     cache: run.nature === 'ordinary' ? runCache(services, run) : undefined,
-    hasModel,
+    models,
     resumed,
     warn: (message) => void warnings.push(message),
   };

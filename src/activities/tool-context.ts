@@ -19,8 +19,8 @@ export interface ToolContext {
   memory: RunMemory;
   /** Values kept across runs. Absent for ephemeral runs and evaluations. */
   cache?: { get(key: string): Promise<Json | undefined>; set(key: string, value: Json): Promise<void> };
-  /** Whether a model is configured for a built-in that asks one. */
-  hasModel: boolean;
+  /** What a built-in's requests go to, unless its input names other models. Empty if none is configured. */
+  models: string[];
   /** Set when a built-in that returned `Asking` is called again: its state, and one reply for each ask. */
   resumed?: { state: Json; replies: { model: string; value: Json }[] };
   /** Records a `warning` event. */

@@ -51,7 +51,8 @@ export interface ToolRequest {
   returns?: JsonObject;
   origins?: string[];
   sealed?: SealedTemplate<Json>[];
-  hasModel?: boolean;
+  /** What a built-in's requests go to, unless its input names other models. */
+  models?: string[];
   resumed?: { state: Json; replies: { model: string; value: Json }[] };
 }
 
@@ -91,6 +92,9 @@ export interface ModelOutcome {
   /** The conversation's new head, unless the request was an aside. */
   head?: string;
 }
+
+/** Calls that one activity makes together. Each gives its outcome, or null if it is taking long and goes on by itself. */
+export type GroupOutcome = (Outcome | null)[];
 
 export function callId({ turn, address, try: n }: Pick<CallOrder, 'turn' | 'address' | 'try'>): string {
   return `${turn}:${address}:${n}`;

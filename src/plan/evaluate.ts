@@ -60,7 +60,8 @@ function visit(expression: Expression, evaluation: Evaluation): Json {
     case 'Text':
       return joinText(expression.parts.map(inner), '');
     case 'Liquid': {
-      const scope = inner(expression.scope);
+      // The compiler made the scope, so it does not count against the author's expression.
+      const scope = visit(expression.scope, { environment, visited: 0 });
       if (!isObject(scope)) return refuse('A template', 'a map of variables', scope);
       const warn = (message: string): void => environment.warn(message);
       return renderLiquid(expression.source, scope, { condition: expression.condition, warn });

@@ -39,6 +39,8 @@ export type EventBody =
   | { type: 'wait.raised'; wait: OpenWait }
   | { type: 'wait.answered'; wait: string; outcome: 'answered' | 'declined' | 'timeout' | 'withdrawn'; value?: Json }
   | { type: 'wait.refused'; wait: string | null; reason: string }
+  /** Only in an evaluation, which checks the routing even of a review that asks nobody. */
+  | { type: 'review.routed'; review: Json }
   | { type: 'guard.hit'; key: Json }
   | { type: 'hook.completed'; hook: string; output: Json }
   | { type: 'hook.failed'; hook: string; error: RunError }

@@ -57,4 +57,9 @@ export interface ModelRequest {
   temperature?: number;
   maxTokens: number;
   reasoningEffort?: string;
+  /** A budget holds only enough for one reply, so what a failed model spent comes off the next one's `maxTokens`. */
+  metered?: boolean;
 }
+
+/** Providers refuse to be asked for fewer tokens of output. */
+export const leastOutput = 16;

@@ -23,6 +23,8 @@ export interface ToolOperation extends Common {
   idempotent?: boolean;
   /** Read with the call's input as `Feed`. True: a person confirms the call. */
   approval?: Expression;
+  /** Origins that the author wrote out in `bind`. */
+  origins?: string[];
   /** For a built-in that asks a model: the models to use when its input names none. */
   models?: string[];
 }

@@ -72,14 +72,16 @@ export interface RunOptions {
   rehearsal?: Rehearsal;
 }
 
-/** Makes a run part of an evaluation: its Guards and memory are its own, and it never waits for a person. */
+/** Makes a run part of an evaluation: its Guards and memory are its own. */
 export interface Rehearsal {
-  /** Lets calls that are not idempotent through. */
+  /** Lets calls that are not idempotent through, and leaves a wait with no scripted answer to a person. */
   live: boolean;
   /** An operation's or a step's name, to the result that stands in for it. */
   mocks: JsonObject;
-  /** A step's name, to what is merged deeply over its real output. */
+  /** The name of one of the workflow's own steps, to what is merged deeply over its real output. */
   patches: JsonObject;
+  /** The steps whose patch is their whole output, and which do not run. */
+  replaced?: string[];
   /** A step's name, to the answer to its waits. A review with no entry is approved as it is. */
   answers: JsonObject;
 }

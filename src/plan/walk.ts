@@ -1,6 +1,6 @@
 import type { Node } from './node.ts';
 
-function childrenOf(node: Node): Node[] {
+export function childrenOf(node: Node): Node[] {
   switch (node.kind) {
     case 'block':
       return node.nodes;
@@ -18,7 +18,12 @@ function childrenOf(node: Node): Node[] {
   }
 }
 
+/** Every node of a tree, in the order of the file. */
+export function nodesOf(node: Node): Node[] {
+  return [node, ...childrenOf(node).flatMap(nodesOf)];
+}
+
 /** The names of the authored steps in a tree, in the order of the file. */
 export function stepNames(node: Node): string[] {
-  return [...(node.step ? [node.step.name] : []), ...childrenOf(node).flatMap(stepNames)];
+  return nodesOf(node).flatMap(({ step }) => step?.name ?? []);
 }

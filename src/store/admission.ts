@@ -120,7 +120,7 @@ function freshTurn(trigger: string, input: string) {
   } satisfies Partial<RunRow>;
 }
 
-function checkModels(plan: Plan, callees: Version[], settings: Settings): void {
+export function checkModels(plan: Plan, callees: Version[], settings: Settings): void {
   for (const choice of [plan, ...callees.map((callee) => callee.plan)].flatMap(({ models }) => models)) {
     const models = resolveModels(choice, settings);
     if (!models.length) throw new Refusal('no_model', noModelMessage(choice));
@@ -159,6 +159,8 @@ export interface NextRequest {
   request: Request;
   options: RunOptions;
   execution?: string;
+  /** The turn that this one must follow. If the run has gone past it, the run is left as it is. */
+  after?: number;
 }
 
 async function checkNext(store: Store, settings: Settings, run: RunRow, next: NextRequest, kind: 'New' | 'Continue') {
@@ -191,10 +193,13 @@ function refuseIfBusy({ id, status }: RunRow): void {
 
 /** Queues a run's next turn. */
 export async function admitTurn(store: Store, settings: Settings, id: string, next: NextRequest): Promise<RunRow> {
+  const isPast = ({ turn }: RunRow): boolean => turn > (next.after ?? turn);
   const found = await getRun(store.db, id);
+  if (isPast(found)) return found;
   refuseIfBusy(found);
   const { request, options } = await checkNext(store, settings, found, next, 'Continue');
   return writeRun(store, id, async (tx, run) => {
+    if (isPast(run)) return run;
     refuseIfBusy(run);
     const carried = { turn: run.turn + 1, previous: run.output, conversation_before: run.conversation };
     await updateRun(tx, run, {

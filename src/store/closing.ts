@@ -49,7 +49,8 @@ export async function hookIds(db: Db, runId: string): Promise<string[]> {
 
 /** Removes all that is only the run's own. */
 export function deleteRun(store: Store, id: string): Promise<void> {
-  return writeRun(store, id, async (tx) => {
+  return writeRun(store, id, async (tx, run) => {
+    run.stamp = -1;
     for (const table of ['events', 'calls', 'waits', 'blobs', 'messages', 'files', 'deltas', 'hooks'] as const) {
       await tx.deleteFrom(table).where('run_id', '=', id).execute();
     }

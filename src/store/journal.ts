@@ -1,6 +1,6 @@
 import type { Outcome } from '../plan/call.ts';
 import type { Db } from './database.ts';
-import { loadValue, saveValue } from './values.ts';
+import { loadValue, loadValues, saveValue } from './values.ts';
 
 /** Names one try of one call. */
 export interface Entry {
@@ -14,7 +14,7 @@ export interface Entry {
 }
 
 function rowOf({ runId, id, turn, address, ownStep, fingerprint }: Entry) {
-  return { run_id: runId, id, turn, address, step: JSON.stringify(ownStep ?? null), fingerprint };
+  return { run_id: runId, id, turn, address, step: JSON.stringify(ownStep ?? null), fingerprint, beats: 0 };
 }
 
 /** The id under which a rerun holds the first run's outcome at an address. */
@@ -32,6 +32,27 @@ export async function findOutcome(
   const row = await query.where('id', '=', id).executeTakeFirst();
   if (!row?.outcome || (fingerprint !== undefined && fingerprint !== row.fingerprint)) return undefined;
   return loadValue<Outcome>(db, runId, row.outcome);
+}
+
+/** What the journal has of a call. */
+export interface Trace {
+  outcome?: Outcome;
+  beats: number;
+}
+
+/** The traces of those of a run's calls that have one. */
+export async function findTraces(db: Db, runId: string, ids: string[]): Promise<Map<string, Trace>> {
+  const query = db.selectFrom('calls').select(['id', 'beats', 'outcome']).where('run_id', '=', runId);
+  const rows = await query.where('id', 'in', ids).execute();
+  const texts = rows.map((row) => row.outcome ?? 'null');
+  const outcomes = await loadValues<Outcome | null>(db, runId, texts);
+  return new Map(rows.map(({ id, beats }, i) => [id, { beats, outcome: outcomes[i] ?? undefined }]));
+}
+
+/** Says that a worker is still making a call, or with 0 that it no longer is. */
+export async function beatFor(tx: Db, entry: Entry, beats: number): Promise<void> {
+  const insert = tx.insertInto('calls').values({ ...rowOf(entry), beats, claims: 0, ok: 0, outcome: null });
+  await insert.onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet({ beats })).execute();
 }
 
 /** Takes a call up, and gives how many have done so, this one included. Only the first may send a side effect. */

@@ -94,19 +94,19 @@ export interface Paging {
 const defaultLimit = 50;
 const greatestLimit = 1000;
 
-function limitOf({ limit = defaultLimit }: Paging): number {
+export function limitOf({ limit = defaultLimit }: Paging): number {
   if (Number.isInteger(limit) && limit >= 1 && limit <= greatestLimit) return limit;
   throw new Refusal('invalid_input', `limit must be a whole number from 1 to ${greatestLimit}.`);
 }
 
 /** A cursor is the time and the ids of a page's last row. */
-function readCursor(cursor: string): [number, string, string] {
+export function readCursor(cursor: string): [number, string, string] {
   const [time, first = '', second = ''] = Buffer.from(cursor, 'base64url').toString().replaceAll('\0', '').split('\n');
   if (!/^\d+$/.test(time ?? '')) throw new Refusal('invalid_input', 'cursor must be the "next" of an earlier page.');
   return [Number(time), first, second];
 }
 
-function pageOf<Row, Item>(
+export function pageOf<Row, Item>(
   rows: Row[],
   items: Item[],
   limit: number,

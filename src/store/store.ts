@@ -4,8 +4,16 @@ import { Changes } from './changes.ts';
 import type { Database, Db } from './database.ts';
 import type { RunRow } from './tables.ts';
 
+interface RunWrite {
+  work(tx: Db, run: RunRow): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
 export interface Store extends Database {
   readonly changes: Changes;
+  /** By run, the writes that wait for the one under way. */
+  readonly queued: Map<string, RunWrite[]>;
 }
 
 /** Opens Postgres if there is a URL, else SQLite in the folder `home`, which must exist. */
@@ -13,7 +21,7 @@ export async function openStore({ database, home }: { database?: string; home: s
   const opened = database
     ? await (await import('./postgres.ts')).openPostgres(database)
     : await (await import('./sqlite.ts')).openSqlite(join(home, 'stepwell.db'));
-  return { ...opened, changes: new Changes(opened.db) };
+  return { ...opened, changes: new Changes(opened.db), queued: new Map() };
 }
 
 export function noSuchRun(id: string): Refusal {
@@ -22,21 +30,53 @@ export function noSuchRun(id: string): Refusal {
 
 /**
  * Runs `work` in a transaction that has the run to itself. A run that does not exist is refused, so nothing is ever
- * written for one that has been deleted.
+ * written for one that has been deleted. `work` may be run again after a rollback.
  */
-export async function writeRun<T>(store: Store, id: string, work: (tx: Db, run: RunRow) => Promise<T>): Promise<T> {
-  let changed = false;
-  const result = await store.write(async (tx) => {
+export function writeRun<T>(store: Store, id: string, work: (tx: Db, run: RunRow) => Promise<T>): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    const queue = store.queued.get(id);
+    if (queue) queue.push({ work, resolve, reject });
+    else void drain(store, id, [{ work, resolve, reject }]);
+  });
+}
+
+/** Writes to one run would take turns at its lock anyway, so those that have queued up share a transaction. */
+async function drain(store: Store, id: string, queue: RunWrite[]): Promise<void> {
+  store.queued.set(id, queue);
+  while (queue.length) {
+    let writes: RunWrite[] = [];
+    const take = (): RunWrite[] => {
+      writes = queue.splice(0);
+      return writes;
+    };
+    await commit(store, id, take).catch(async (error: unknown) => {
+      if (writes.length <= 1) for (const write of writes.length ? writes : take()) write.reject(error);
+      else for (const write of writes) await commit(store, id, () => [write]).catch(write.reject);
+    });
+  }
+  store.queued.delete(id);
+}
+
+async function commit(store: Store, id: string, take: () => RunWrite[]): Promise<void> {
+  const { endings, changed } = await store.write(async (tx) => {
     const query = tx.selectFrom('runs').selectAll().where('id', '=', id);
     const run = await (store.locksRows ? query.forUpdate() : query).executeTakeFirst();
     if (!run) throw noSuchRun(id);
     const { stamp } = run;
-    const value = await work(tx, run);
-    changed = run.stamp !== stamp;
-    return value;
+    const done: (() => void)[] = [];
+    for (const { work, resolve } of take()) {
+      // `deleteRun` leaves this mark for the writes behind it.
+      if (run.stamp < 0) throw noSuchRun(id);
+      // A caller that is given the row keeps it as its own write left it.
+      const own = { ...run };
+      const value = await work(tx, own);
+      Object.assign(run, own);
+      done.push(() => resolve(value));
+    }
+    return { endings: done, changed: run.stamp !== stamp };
   });
   if (changed) store.changes.announce(id);
-  return result;
+  for (const ending of endings) ending();
 }
 
 /** Changes a run's row, and tells its live readers. `run` is kept up to date. */

@@ -35,6 +35,8 @@ export interface Tables {
     fingerprint: string;
     /** How many activities have taken the call up since it was first claimed or lost. */
     claims: number;
+    /** Rises while a worker goes on with the call outside any activity; 0 if none does. */
+    beats: number;
     ok: number;
     /** Packed. Null while the call is only claimed. */
     outcome: string | null;
@@ -76,6 +78,49 @@ export interface Tables {
   cache: { key: string; value: string; expires_at: number };
   memories: { owner: string; key: string; entry: string; length: number; written_at: number };
   memory_terms: { owner: string; term: string; key: string; count: number };
+  /** A dataset is a tree of files that never changes, named by the hash of its content. */
+  datasets: { id: string; used_at: number };
+  dataset_files: { dataset: string; path: string; hash: string };
+  dataset_contents: { hash: string; used_at: number; bytes: Buffer };
+  /** What has been pushed to test a workflow with. `evaluators` is JSON: the text of the file. */
+  suites: { workflow: string; dataset: string | null; evaluators: string | null };
+  experiments: ExperimentRow;
+  trials: TrialRow;
+}
+
+export interface ExperimentRow {
+  id: string;
+  workflow: string;
+  dataset: string;
+  /** JSON: all that was fixed at its start. */
+  setup: string;
+  /** The same for experiments that would do the same work. */
+  fingerprint: string;
+  state: 'open' | 'completed' | 'cancelled';
+  /** Whether a server is to finish it. */
+  served: number;
+  /** When a process last said that it is driving it; 0 once that has stopped. */
+  driven_at: number;
+  created_at: number;
+  ended_at: number | null;
+}
+
+/** One run of one example. The columns from `score` on are null until it has been scored. */
+export interface TrialRow {
+  experiment: string;
+  position: number;
+  example: string;
+  /** Which of the repeats, from 1. */
+  pass: number;
+  run_id: string;
+  score: number | null;
+  passed: number | null;
+  tokens: number | null;
+  cost: number | null;
+  ms: number | null;
+  scripted: number | null;
+  /** JSON. */
+  result: string | null;
 }
 
 export interface RunRow {

@@ -26,11 +26,9 @@ export class Packer {
   async save(tx: Db, runId: string): Promise<void> {
     for (const hashes of chunks([...this.#blobs.keys()], 200)) {
       const known = tx.selectFrom('blobs').select('hash').where('run_id', '=', runId).where('hash', 'in', hashes);
-      for (const { hash } of await known.execute()) this.#blobs.delete(hash);
-      const rows = hashes.flatMap((hash) => {
-        const text = this.#blobs.get(hash);
-        return text === undefined ? [] : [{ run_id: runId, hash, text }];
-      });
+      const stored = new Set((await known.execute()).map((row) => row.hash));
+      const missing = hashes.filter((hash) => !stored.has(hash));
+      const rows = missing.map((hash) => ({ run_id: runId, hash, text: this.#blobs.get(hash) ?? '' }));
       if (rows.length) await tx.insertInto('blobs').values(rows).execute();
     }
   }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
 import { type Logger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
-import type { Observer } from '../activities/services.ts';
+import type { Observer, Services } from '../activities/services.ts';
 import { Toolbox } from '../activities/tools/toolbox.ts';
 import type { Config } from '../config/config.ts';
 import { ensureHome } from '../config/home.ts';
@@ -68,8 +68,10 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
   if (!config.database) ensureHome(config);
   const store = await openStore(config);
   const toolbox = new Toolbox(config, options.tools);
+  const lingering: Services['lingering'] = new Map();
   let connection: NativeConnection | undefined;
   const release = async (): Promise<void> => {
+    await Promise.race([Promise.allSettled(lingering.values()), sleep(drainMs, undefined, { ref: false })]);
     await Promise.allSettled([toolbox.close(), connection?.close()]);
     await store.close();
   };
@@ -95,6 +97,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
           store,
           toolbox,
           executions,
+          lingering,
           observer: options.observer,
           handOverAfter: options.handOverAfter,
         }),

@@ -1,5 +1,7 @@
-import { type ActivityOptions, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import { RawValue } from '@temporalio/common';
+import { type ActivityOptions, proxyActivities, scheduleLocalActivity } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.ts';
+import { inlineMarker } from '../plan/turn.ts';
 
 /**
  * Failures of the work come back as values, so Temporal retries only an activity that was lost with its worker or could
@@ -19,7 +21,21 @@ export function remote(options: ActivityOptions = {}): Activities {
   });
 }
 
-/** For quick store access. It runs again whenever the workflow task is lost, so it must be safe to repeat. */
-export function local(summary?: string): Activities {
-  return proxyLocalActivities<Activities>({ startToCloseTimeout: storeTimeoutMs, retry, summary });
+/**
+ * For quick work. A local activity runs again whenever its workflow task is lost, so it must be safe to repeat. Its
+ * arguments never reach the history, so they are not moved to the store either.
+ */
+export function local<Name extends keyof Activities>(
+  name: Name,
+  summary: string,
+  ...args: Parameters<Activities[Name]>
+): ReturnType<Activities[Name]> {
+  const options = { startToCloseTimeout: storeTimeoutMs, retry, summary };
+  return scheduleLocalActivity(name, args.map(inline), options) as ReturnType<Activities[Name]>;
+}
+
+/** An argument that stays in its payload, however large it is. */
+export function inline(value: unknown): RawValue {
+  const { metadata, data } = new RawValue(value).payload;
+  return RawValue.fromPayload({ metadata: { ...metadata, [inlineMarker]: new Uint8Array([49]) }, data });
 }

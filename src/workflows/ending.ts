@@ -35,7 +35,7 @@ export async function endTurn(context: Context, ending: Ending): Promise<Json> {
   }
   const { head, pending, length, tokens } = conversation;
   const batch = { ...recorder.deliver(false).batch, hooks: { started: state.hooks.map((hook) => hook.id) } };
-  await local('End the turn').endTurn(opening.run.id, batch, { head, pending, length, tokens });
+  await local('endTurn', 'End the turn', opening.run.id, batch, { head, pending, length, tokens });
   showStatus(turn, status);
   await startHooks(opening, state.hooks);
   // The parent may be gone, which is no fault of this run.
@@ -56,7 +56,7 @@ export async function endHook(context: Context, hook: HookStart, ending: Ending)
   else if ('output' in ending && ending.output !== undefined) {
     recorder.emit(place, { type: 'hook.completed', hook: hook.name, output: ending.output });
   }
-  await local('End the hook').record(state.opening.run.id, {
+  await local('record', 'End the hook', state.opening.run.id, {
     ...recorder.deliver(false).batch,
     hooks: { ended: [hook.id] },
   });

@@ -64,7 +64,7 @@ async function begin(input: Json | undefined, start: Start, inbox: Inbox): Promi
   const { workflowId: runId, workflowType: workflow, firstExecutionRunId: execution } = workflowInfo();
   const { turn, schedule } = start;
   const request = { runId, workflow, execution, turn, schedule, input: turn === undefined ? input : undefined };
-  const opened = await CancellationScope.nonCancellable(() => local('Open the turn').openTurn(request));
+  const opened = await CancellationScope.nonCancellable(() => local('openTurn', 'Open the turn', request));
   if ('failure' in opened) throw failureOf(opened.failure);
   return opened.opening && initialState(opened.opening, inbox);
 }

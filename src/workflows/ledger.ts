@@ -1,6 +1,7 @@
 import type { Outcome } from '../plan/call.ts';
 import { own } from '../plan/json.ts';
 import type { Counter, Price } from '../plan/limits.ts';
+import { leastOutput } from '../plan/message.ts';
 import { noPriceMessage } from '../plan/models.ts';
 import { type Allowance, addWork, left } from './account.ts';
 import type { Context } from './context.ts';
@@ -31,8 +32,6 @@ export interface Shortage {
 
 /** Keeps the commands of one workflow task, and the activities pending, well inside Temporal's limits. */
 const mostInFlight = 400;
-/** Providers refuse to be asked for less. */
-const leastOutput = 16;
 
 function allowancesOf({ allowances, region }: Context): Allowance[] {
   const [clock, ...budgets] = allowances;

@@ -40,6 +40,7 @@ export function initialState(opening: Opening, inbox: Inbox, hook?: HookStart): 
     events: [],
     hooks: [],
     revision: 0,
+    quick: {},
     described: {},
     loaded: {},
   };

@@ -14,6 +14,7 @@ import { runLoop } from './nodes/loop.ts';
 import { runModel } from './nodes/model.ts';
 import { runSay } from './nodes/say.ts';
 import { runScope } from './nodes/scope.ts';
+import { runValue } from './nodes/value.ts';
 import { runSleep, runWait } from './nodes/wait.ts';
 import { breathe, isOutOfBreath } from './pace.ts';
 import { runStep } from './step.ts';
@@ -37,7 +38,7 @@ async function work(node: Node, context: Context): Promise<Json> {
     case 'graph':
       return runGraph(node, context);
     case 'value':
-      return read(node.value, context);
+      return runValue(node, context);
     case 'call':
       return runCall(node, context);
     case 'model':

@@ -69,10 +69,11 @@ async function covered({ name, policy }: Step, context: Context, work: Work): Pr
 /** An evaluation may stand in for a step, or change its output. An operation of the same name is mocked as that. */
 function rehearsed(name: string, work: Work): Work {
   return async (context) => {
-    const { mocks = {}, patches = {} } = context.turn.state.opening.rehearsal ?? {};
+    const { mocks = {}, patches = {}, replaced } = context.turn.state.opening.rehearsal ?? {};
+    const patch = context.within === undefined ? own(patches, name) : undefined;
+    if (patch !== undefined && replaced?.includes(name)) return patch;
     const mock = own(context.plan.operations, name) ? undefined : own(mocks, name);
     const output = mock === undefined ? await work(context) : mock;
-    const patch = context.within === undefined ? own(patches, name) : undefined;
     return patch === undefined ? output : patched(output, patch);
   };
 }

@@ -4,8 +4,8 @@ import type { Json } from '../plan/json.ts';
 import type { EndedStatus } from '../plan/run.ts';
 
 export type Reason =
-  /** Work failed. Attempts and step policies may take it from here. */
-  | { kind: 'failed'; recorded?: boolean }
+  /** Work failed. Attempts and step policies may take it from here. The step at `recordedBy` has recorded running out. */
+  | { kind: 'failed'; recordedBy?: string }
   /** A budget ran out, and only the node at the address `owner` may deal with it. */
   | { kind: 'exhausted'; owner: string; declined?: boolean }
   /** A branch gave up because another one stopped. */

@@ -6,6 +6,7 @@ import type { ToolDescription } from '../plan/operation.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Claimed, Opening } from '../plan/turn.ts';
 import type { Account } from './account.ts';
+import { Dispatcher } from './calls/dispatch.ts';
 import type { Frame } from './frame.ts';
 import type { HookStart } from './hooks.ts';
 import { Recorder } from './recorder.ts';
@@ -38,6 +39,8 @@ export interface TurnState {
   /** When a call last came back. */
   progressAt: number;
   waits: Record<string, WaitState>;
+  /** In a rehearsal: by step, the wait that had the scripted grant. */
+  granted?: Record<string, string>;
   inbox: Inbox;
   /** How many raw answers have been judged. */
   judged: number;
@@ -45,6 +48,8 @@ export interface TurnState {
   events: KeyedEvent[];
   hooks: HookStart[];
   revision: number;
+  /** Whether each operation's last calls were quick. */
+  quick: Record<string, boolean>;
   /** What MCP servers and tool modules have said of their tools, and callees that were named at run time. */
   described: Record<string, ToolDescription>;
   loaded: Record<string, Plan>;
@@ -55,6 +60,7 @@ export class Turn {
   readonly plan: Plan;
   readonly ceilings: Ceilings;
   readonly recorder: Recorder;
+  readonly dispatcher: Dispatcher;
   readonly reusable: ReadonlySet<string>;
   /** Activities in flight, other than those that only record events. */
   busy = 0;
@@ -77,6 +83,7 @@ export class Turn {
     this.reusable = new Set(state.opening.reusable);
     this.openWaits = Object.values(state.waits).filter((wait) => !wait.resolution).length;
     this.recorder = new Recorder(this);
+    this.dispatcher = new Dispatcher(this);
   }
 
   /** Nothing is under way but waits. */

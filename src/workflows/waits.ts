@@ -125,14 +125,20 @@ function placeOf(id: string, { address, step, within }: WaitState): Place {
 /** A rehearsal's answers are judged like a person's, so the store must have the wait first. */
 async function answerAsScripted(turn: Turn, id: string, wait: WaitState): Promise<void> {
   const { run, rehearsal } = turn.state.opening;
-  const scripted = own(rehearsal?.answers ?? {}, wait.step ?? '');
+  const step = wait.step ?? '';
+  // An answer that buys more tries or budget is given once, or the run would never end.
+  const grants = wait.kind === 'Clarification' || wait.kind === 'Interrupted';
+  if (grants) turn.state.granted = { [step]: id, ...turn.state.granted };
+  const isSpent = grants && turn.state.granted?.[step] !== id;
+  const scripted = isSpent ? undefined : own(rehearsal?.answers ?? {}, step);
   const value: Json | undefined = scripted === undefined && wait.kind === 'Review' ? { edits: {} } : scripted;
+  if (value === undefined && rehearsal?.live) return;
   const unanswered = (why: string): never => {
     const stop = ended('failed', 'unanswered_wait', `The ${wait.kind} "${wait.question}" ${why}`);
     stop.failure.step = wait.step;
     throw stop;
   };
-  if (value === undefined) unanswered('has no scripted answer.');
+  if (value === undefined) unanswered(isSpent ? 'came again after its answer.' : 'has no scripted answer.');
   const declines = JSON.stringify(value) === '{"$decline":true}';
   const answer: Json = declines ? { wait: id, decline: true } : { wait: id, value: value ?? null };
   const verdict = await turn.track(async () => {

@@ -114,7 +114,7 @@ describe('control.foreach', () => {
     expect(output).toEqual({ rows: { items, count: 2, totalIterations: 2 }, last: '1/0: c of ["c"]' });
   });
 
-  test.fails('does not show a pass what a branch gave in the pass before', async () => {
+  test('does not show a pass what a branch gave in the pass before', async () => {
     // biome-ignore lint/suspicious/noThenProperty: the file format names the key
     const maybe = { name: 'maybe', type: 'control.if', condition: 'n == 1', then: [set('rebate', { off: 5 })] };
     const steps = [

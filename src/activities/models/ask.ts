@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.ts';
 import { type Failure, FailureError, messageOf } from '../../plan/failure.ts';
 import { own } from '../../plan/json.ts';
-import type { ModelRequest } from '../../plan/message.ts';
+import { leastOutput, type ModelRequest } from '../../plan/message.ts';
 import type { RunFiles } from '../tool-context.ts';
 import { redact } from '../tools/secrets.ts';
 import type { ModelTry, Reply, Tokens, TryOutcome } from './model-try.ts';
@@ -34,11 +34,13 @@ export async function askModel(request: ModelRequest, context: AskContext): Prom
   };
 
   for (const model of request.models) {
-    if (signal.aborted) break;
+    const spent = request.metered ? answer.usage.reduce((sum, { input, output }) => sum + input + output, 0) : 0;
+    const maxTokens = request.maxTokens - spent;
+    if (signal.aborted || (spent > 0 && maxTokens < leastOutput)) break;
     if (spoke) context.onRestart();
     spoke = false;
     const [providerName = '', ...path] = model.split('/');
-    const outcome = await tryModel({ request, model, providerName, id: path.join('/'), config, signal, files, onText });
+    const outcome = await tryModel({ request: { ...request, maxTokens }, model, providerName, id: path.join('/'), config, signal, files, onText });
     if (outcome.tokens) answer.usage.push({ model, ...outcome.tokens });
     if ('reply' in outcome) {
       const scripted = own(config.providers, providerName)?.kind === 'Scripted';

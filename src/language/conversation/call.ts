@@ -59,8 +59,7 @@ export function compileCall(step: Entry, declared: Declared, input: Expression, 
   checkInput(step, declared, site);
   if (isInvoke(declared)) return compileInvoke(step, declared, input, site);
   const { operation, builtin, name } = declared;
-  const written = [input, ...(operation.bind ?? []).map(([, part]) => part)].flatMap(originsOf);
-  const origins = operation.kind === 'tool' ? [...new Set([...site.origins, ...written])] : [];
+  const origins = operation.kind === 'tool' ? [...new Set([...site.origins, ...originsOf(input)])] : [];
   const node: Call = { kind: 'call', operation: name, input, ...(origins.length > 0 && { origins }) };
   const known = Object.keys(settings).length > 0;
   if (known) reportProblems(step, declared, settings, site);

@@ -10,6 +10,7 @@ import type { Entry } from './entry.ts';
 import { compileCondition, compileMapping } from './expression.ts';
 import type { operationSchemas } from './file-schema.ts';
 import { checkFit } from './fit.ts';
+import { originsOf } from './origins.ts';
 import type { Site } from './site.ts';
 
 export type OperationKind = keyof typeof operationSchemas;
@@ -90,6 +91,7 @@ export function useOperation(declared: Declared, input: Expression | undefined, 
   if (bind?.map) {
     const { expression } = compileMapping(bind, { ...site, feed: undefined });
     operation.bind = expression.op === 'Map' ? expression.entries : [];
+    if (operation.kind === 'tool') operation.origins = originsOf(expression);
     const partial = declared.input && { ...declared.input, required: [] };
     checkFit(bind, partial, { diagnostics: site.diagnostics, label: `The input of ${name}` });
   }

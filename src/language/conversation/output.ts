@@ -1,13 +1,13 @@
 import { type Expression, literal, variable } from '../../plan/expression.ts';
 import type { Node } from '../../plan/node.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { childrenOf } from '../../plan/walk.ts';
 import { mayBe, type Shape, typesOf } from '../shape.ts';
 import { block, choose, feed, map, operate, text, value } from './build.ts';
 import { compileExpression, compileText } from './expression.ts';
 import { unknown } from './field.ts';
 import { checkFit } from './fit.ts';
 import { systemPrompt } from './models.ts';
-import { childrenOf } from './reach.ts';
 import type { Site } from './site.ts';
 import { readSchema, shapeOfSchema } from './user-schema.ts';
 

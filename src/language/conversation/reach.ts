@@ -5,6 +5,7 @@ import { own } from '../../plan/json.ts';
 import type { Node } from '../../plan/node.ts';
 import type { Operation } from '../../plan/operation.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { nodesOf } from '../../plan/walk.ts';
 import type { WorkflowFile } from './site.ts';
 
 /** All that running a node may run, through agents and called workflows. */
@@ -15,18 +16,6 @@ export interface Reach {
   /** Shown to a model, whether or not they can be run from here. */
   offered: Operation[];
   plans: Plan[];
-}
-
-export function childrenOf(node: Node): Node[] {
-  if (node.kind === 'block') return node.nodes;
-  if (node.kind === 'graph') return node.members.map((member) => member.node);
-  if (node.kind === 'choose')
-    return [...node.cases.map((one) => one.node), ...(node.otherwise ? [node.otherwise] : [])];
-  return 'body' in node ? [node.body] : [];
-}
-
-export function descendantsOf(node: Node): Node[] {
-  return [node, ...childrenOf(node).flatMap(descendantsOf)];
 }
 
 /** `pending` names the operations that a model may have chosen before `root` starts. */
@@ -53,7 +42,7 @@ export function reachOf(
     };
     const offers = new Set(body === root ? pending : []);
     let runsOffers = false;
-    for (const node of descendantsOf(body)) {
+    for (const node of nodesOf(body)) {
       reach.nodes.push(node);
       if (node.kind === 'call') call(node.operation, node.input);
       if (node.kind === 'chosen') runsOffers = true;

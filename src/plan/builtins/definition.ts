@@ -19,6 +19,8 @@ export interface Builtin {
   idempotent: boolean | ((settings: JsonObject) => boolean);
   /** Whether it asks a model. */
   asks?: 'always' | 'sometimes';
+  /** It contacts a server. Any other built-in only computes, or uses the store. */
+  reachesOut?: boolean;
   /** It reads memory, and is charged to `MemoryProbes`. */
   probes?: boolean;
   /** The default time limit of one call; a minute if absent. */

@@ -37,5 +37,5 @@ export async function ask(context: Context, question: () => Question): Promise<J
   const exhaustion = { counter: 'Timeout', limit, spent: limit, policy: step?.policy?.kind ?? null };
   recordExhaustion(context, exhaustion);
   const message = `${describeExhaustion(exhaustion)}, and nobody had answered.`;
-  throw new Stop({ kind: 'failed', recorded: true }, { code: 'wait_timeout', message, retryable: false });
+  throw new Stop({ kind: 'failed', recordedBy: step?.address }, { code: 'wait_timeout', message, retryable: false });
 }

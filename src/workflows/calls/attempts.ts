@@ -75,7 +75,7 @@ export async function attempt<T>(context: Context, work: () => Promise<T>, effec
     else {
       const verdict = await effects?.lastResort();
       if (typeof verdict === 'object') return verdict.result;
-      if (verdict === undefined && !(await isGranted(context, tries))) throw giveUp(frame, tries, best);
+      if (verdict === undefined && !(await isGranted(context, tries))) throw giveUp(context, tries, best);
     }
     tries.failure = undefined;
   }
@@ -121,19 +121,18 @@ function forgive(frame: Frame): void {
   for (const child of Object.values(frame.children ?? {})) forgive(child);
 }
 
-function giveUp(frame: Frame, tries: Tries, best: Stop['best']): Stop {
+function giveUp({ frame, step }: Context, tries: Tries, best: Stop['best']): Stop {
   const last = tries.failure as Failure;
   const failure = { ...last, retryable: last.retryable && !tries.effect };
   // The next attempt of whatever is around this work gives it its attempts again.
   if (failure.retryable) frame.tries = undefined;
-  const stop = new Stop({ kind: 'failed', recorded: tries.recorded }, failure);
+  const stop = new Stop({ kind: 'failed', recordedBy: tries.recorded ? step?.address : undefined }, failure);
   stop.best = best;
   return stop;
 }
 
 /** Makes sure that a failure which a policy is about to hide has been recorded as running out. */
 export function recordFailure(context: Context, { reason, failure }: Stop): void {
-  const recordedHere =
-    reason.kind === 'failed' && reason.recorded && (failure.step ?? context.step?.name) === context.step?.name;
+  const recordedHere = reason.kind === 'failed' && reason.recordedBy === context.step?.address;
   if (!recordedHere) recordExhaustion(context, exhaustionOf(context, failure, 1, 1));
 }

@@ -30,10 +30,21 @@ export async function callModel(
     estimateTokens([asked.instructions, asked.tools, asked.schema, said]) +
     attachments * tokensInAttachment;
   const output = Math.min(asked.maxTokens ?? Number.POSITIVE_INFINITY, settings.ceilings.ReplyLength);
+  const metered = context.allowances.some(
+    ({ declared }) => declared.Tokens !== undefined || declared.Cost !== undefined,
+  );
   const history = { head: conversation?.head ?? null, added: [...(conversation?.pending ?? []), ...said] };
   const shipment: Shipment = {
     need: { units: ['Rounds'], model: { models, input, output } },
-    request: (maxTokens) => ({ ...asked, ...history, kind: 'model', models, maxTokens, correction: state.correction }),
+    request: (maxTokens) => ({
+      ...asked,
+      ...history,
+      kind: 'model',
+      models,
+      maxTokens,
+      metered,
+      correction: state.correction,
+    }),
   };
 
   const tryOnce = (): Promise<Outcome> =>

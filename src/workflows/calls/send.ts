@@ -3,9 +3,7 @@ import { runError } from '../../plan/run.ts';
 import { remote } from '../activities.ts';
 import type { Context } from '../context.ts';
 import { exhaustCap, type Need, reserve } from '../ledger.ts';
-import { showDetails } from '../status.ts';
 import { ended, Stop } from '../stop.ts';
-import { dispatch } from './dispatch.ts';
 
 /** A call's progress, as plain data. */
 export interface Sending {
@@ -46,13 +44,12 @@ export async function send(context: Context, state: Sending, shipment: Shipment)
     if (!reservation) return { startedAt: 0, endedAt: 0, value: { Closed: true, Entries: [] } };
     const order = orderOf(context, shipment.request(reservation.output), ++state.sends);
     const dispatchedAt = Date.now();
-    showDetails(turn);
-    const outcome = await dispatch(turn, { ...order, timeLeftMs: reservation.timeLeftMs }, label).catch(
-      (error: unknown) => {
+    const outcome = await turn.dispatcher
+      .dispatch({ ...order, timeLeftMs: reservation.timeLeftMs }, label)
+      .catch((error: unknown) => {
         reservation.settle();
         throw error;
-      },
-    );
+      });
     reservation.settle(outcome);
     recordOutcome(context, order, outcome, shipment.operation);
     turn.noteCall();

@@ -42,9 +42,9 @@ export async function callTool(
     idempotent,
     timeoutMs,
     returns,
-    origins: invocation.origins,
+    origins: [...(tool.origins ?? []), ...(invocation.origins ?? [])],
     sealed: invocation.sealed?.map((template) => ({ ...template, scope: read(template.scope, context) })),
-    hasModel: tool.models && resolveModels(tool.models, settings).length > 0,
+    models: tool.models && resolveModels(tool.models, settings),
   };
   const probes = locator.kind === 'builtin' && builtins.get(locator.name)?.probes;
   const state = stateOf<ToolState>(context.frame, () => ({ phase: 0 }));

@@ -6,18 +6,18 @@ import { outputs, type Progress, runBranches, tolerate } from '../branches.ts';
 import { attempt } from '../calls/attempts.ts';
 import { type Context, inRegion, part, pass } from '../context.ts';
 import { ceilingReached } from '../exhaustion.ts';
-import { stateOf } from '../frame.ts';
+import { type Names, stateOf } from '../frame.ts';
 import { bind, read } from '../names.ts';
 import { Exit, failed, toStop } from '../stop.ts';
 
 export async function runEach(each: Each, context: Context): Promise<Json> {
-  const state = stateOf<Progress & { items: Json[] }>(context.frame, () => ({
+  const state = stateOf<Progress & { items: Json[]; leaked?: Names }>(context.frame, () => ({
     items: itemsOf(each, context),
     pages: {},
   }));
   const { items } = state;
   try {
-    return await runBranches(context, {
+    const results = await runBranches(context, {
       count: items.length,
       concurrency: each.concurrency,
       progress: state,
@@ -25,11 +25,13 @@ export async function runEach(each: Each, context: Context): Promise<Json> {
       async run(_, inner) {
         const work = (): Promise<Json> => runPass(each, inner);
         const output = await (each.retried ? attempt(inner, work) : work());
-        if (each.leaks) leak(inner, context);
+        if (each.leaks) state.leaked = { ...state.leaked, ...stepsOf(inner) };
         return output;
       },
       recover: each.tolerant ? tolerate : undefined,
     });
+    Object.assign(context.names.names, state.leaked);
+    return results;
   } catch (error) {
     const stop = toStop(error);
     stop.best = outputs(state, items.length);
@@ -61,7 +63,6 @@ async function runPass({ body }: Each, context: Context): Promise<Json> {
   }
 }
 
-function leak(inner: Context, outer: Context): void {
-  const steps = Object.entries(inner.names.names).filter(([key]) => key.startsWith('step '));
-  Object.assign(outer.names.names, Object.fromEntries(steps));
+function stepsOf({ names: { names } }: Context): Names {
+  return Object.fromEntries(Object.entries(names).filter(([key]) => key.startsWith('step ')));
 }

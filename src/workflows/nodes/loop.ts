@@ -98,5 +98,8 @@ async function runOut(loop: Loop, context: Context, state: LoopState): Promise<v
     }
   }
   const message = `${describeExhaustion(exhaustion)}, and the loop had not finished.`;
-  throw new Stop({ kind: 'failed', recorded: true }, { code: 'rounds_exhausted', message, retryable: false });
+  throw new Stop(
+    { kind: 'failed', recordedBy: context.step?.address },
+    { code: 'rounds_exhausted', message, retryable: false },
+  );
 }

@@ -24,7 +24,7 @@ export function applyPolicy(stop: Stop, owner: Context, policy: Policy | undefin
   const value = policy?.kind === 'Return' ? readReturn(policy.value, owner, stop.failure) : stop.best;
   if (value === undefined || policy === undefined || policy.kind === 'Wait') {
     const why = policy?.kind === 'BestEffort' ? ' No result had been reached to keep.' : '';
-    throw new Stop({ kind: 'failed', recorded: true }, { ...stop.failure, message: stop.failure.message + why });
+    throw new Stop({ kind: 'failed' }, { ...stop.failure, message: stop.failure.message + why });
   }
   withdraw(owner.turn, owner.address);
   markPartial(owner);

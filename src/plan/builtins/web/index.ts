@@ -20,6 +20,7 @@ export const fetchPage = {
   description: 'Fetches a web page or a PDF and gives its content as readable Markdown.',
   input: { type: 'object', properties: { url }, required: ['url'], additionalProperties: false },
   output: { type: 'string' },
+  reachesOut: true,
   idempotent: true,
 } as const satisfies Builtin;
 
@@ -59,6 +60,7 @@ export const http = {
     body !== null && (method === 'GET' || method === 'HEAD')
       ? [{ path: ['body'], message: `A ${method} request has no body. Set method to POST, PUT, PATCH or DELETE.` }]
       : [],
+  reachesOut: true,
   idempotent: ({ method = 'GET' }) => method === 'GET' || method === 'HEAD',
   timeoutMs,
 } as const satisfies Builtin;
@@ -94,6 +96,7 @@ export const websiteReader = {
     required: ['markdown', 'title', 'excerpt', 'byline', 'siteName', 'length', 'url'],
     additionalProperties: false,
   },
+  reachesOut: true,
   idempotent: true,
   timeoutMs,
 } as const satisfies Builtin;

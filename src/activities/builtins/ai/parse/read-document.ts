@@ -63,10 +63,10 @@ async function advance(source: Source, reading: Reading, context: ToolContext): 
 }
 
 function hasModel(pass: ModelPass, context: ToolContext): boolean {
-  return pass.choice.models !== undefined || context.hasModel;
+  return pass.choice.models !== undefined || context.models.length > 0;
 }
 
-function cacheKey(source: Source, reading: Reading, { config, hasModel }: ToolContext): string {
-  const settings = JSON.stringify([source.kind, reading, config.models, hasModel]);
+function cacheKey(source: Source, reading: Reading, { config, models }: ToolContext): string {
+  const settings = JSON.stringify([source.kind, reading, config.models, models]);
   return `parse:${createHash('sha256').update(settings).update(source.bytes).digest('hex')}`;
 }

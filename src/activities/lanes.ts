@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
+import { type CallOrder, callId, type GroupOutcome, type Outcome, type ToolRequest } from '../plan/call.ts';
+import { Refusal } from '../plan/refusal.ts';
+import { beatFor, findTraces, type Trace } from '../store/journal.ts';
+import { type Call, entryOf, journalled } from './call.ts';
+import { isOver } from './call-limit.ts';
+import { recordWith } from './recording.ts';
+import { persist, type Services } from './services.ts';
+import { performTool } from './tool-call.ts';
+
+/** How long a group of calls holds its activity: this, and a little more for each call. */
+const holdMs = 250;
+const holdMsPerCall = 4;
+const beatMs = 1000;
+/** A lingering call whose beats stop for this long has been lost with its worker. */
+const silenceMs = 5000;
+const pollMs = 50;
+
+function keyOf(order: CallOrder): string {
+  return `${order.run.id}\n${callId(order)}`;
+}
+
+/** Makes a call in an activity of its own, or waits for it if it is lingering here or on another worker. */
+export async function callAlone(services: Services, order: CallOrder, perform: Call['perform']): Promise<Outcome> {
+  const activity = Context.current();
+  const id = callId(order);
+  const here = services.lingering.get(keyOf(order));
+  const look = async (): Promise<Trace | undefined> =>
+    (await persist(() => findTraces(services.store.db, order.run.id, [id]))).get(id);
+  const carry = (): Promise<void> => recordWith(services, order.run.id, order.batch, async () => {});
+  if (here) return (await Promise.race([Promise.all([here, order.batch && carry()]), activity.cancelled]))[0];
+
+  let trace = await look();
+  for (let heardAt = Date.now(); trace?.beats && !trace.outcome && Date.now() - heardAt < silenceMs; ) {
+    const { beats } = trace;
+    await activity.sleep(pollMs);
+    trace = await look();
+    if (trace?.beats !== beats) heardAt = Date.now();
+  }
+  return journalled(services, { order, perform, trace });
+}
+
+/**
+ * Makes tool calls together. One that is not done soon *lingers*: it goes on outside the activity, so that it holds up
+ * neither the others nor a cancel, and the interpreter gives it an activity of its own that waits for it.
+ */
+export async function callTools(services: Services, orders: CallOrder<ToolRequest>[]): Promise<GroupOutcome> {
+  const [first] = orders;
+  if (!first) return [];
+  const traces = await persist(() => findTraces(services.store.db, first.run.id, orders.map(callId)));
+  const outcomes: GroupOutcome = orders.map(() => null);
+  const calls = orders.flatMap((order, index) => {
+    const trace = traces.get(callId(order));
+    if (trace?.beats && !trace.outcome) return [];
+    const abandon = new AbortController();
+    const perform: Call['perform'] = ({ signal }) => performTool(services, order, signal);
+    const made = journalled(services, { order, perform, trace, abandoned: abandon.signal }).then((outcome) => {
+      outcomes[index] = outcome;
+      return outcome;
+    });
+    // What the journal already has is always waited for, so that a chain which is run again takes the same course.
+    return [{ order, index, abandon, made, known: trace?.outcome !== undefined }];
+  });
+
+  let timer: NodeJS.Timeout | undefined;
+  const held = new Promise((resolve) => {
+    timer = setTimeout(resolve, holdMs + holdMsPerCall * orders.length);
+  });
+  await Promise.race([Promise.all(calls.map(({ made }) => made)), held]).finally(() => clearTimeout(timer));
+  await Promise.all(calls.filter(({ known }) => known).map(({ made }) => made));
+  const result = [...outcomes];
+  if (result.includes(null)) {
+    const slow = calls.filter(({ index }) => result[index] === null);
+    await Promise.all([
+      recordWith(services, first.run.id, first.batch, async () => {}),
+      ...slow.map(({ order, made, abandon }) => linger(services, order, made, abandon)),
+    ]);
+  }
+  return result;
+}
+
+/** Keeps telling the store that the call is alive, and gives it up if its turn ends. Resolves after the first beat. */
+async function linger(
+  services: Services,
+  order: CallOrder,
+  made: Promise<Outcome>,
+  abandon: AbortController,
+): Promise<void> {
+  const beat = (beats: number): Promise<void> =>
+    recordWith(services, order.run.id, undefined, async (tx, run) => {
+      if (isOver(run, order)) throw new Refusal('conflict', 'The turn is over.');
+      await beatFor(tx, entryOf(order), beats);
+    }).catch((error: unknown) => {
+      if (error instanceof Refusal) abandon.abort(error);
+    });
+  const ended = new AbortController();
+  const end = (): void => ended.abort();
+  void made.then(end, end);
+  services.lingering.set(keyOf(order), made);
+  await beat(1);
+  void (async () => {
+    for (let beats = 2; await sleep(beatMs, true, { signal: ended.signal }).catch(() => false); beats++)
+      await beat(beats);
+    const outcome = await made.catch(() => undefined);
+    // An unknown outcome is not journalled, so it is kept for the activity that is on its way to ask for it.
+    if (outcome?.failure?.delivery === 'unknown') await beat(0).then(() => sleep(silenceMs, undefined, { ref: false }));
+    services.lingering.delete(keyOf(order));
+  })();
+}

@@ -1,0 +1,65 @@
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  isCancellation,
+  scheduleActivity,
+  TimeoutFailure,
+} from '@temporalio/workflow';
+import type { CallOrder, Outcome, ToolRequest } from '../../plan/call.ts';
+import { type Failure, messageOf } from '../../plan/failure.ts';
+import type { Json } from '../../plan/json.ts';
+import { inline, remote } from '../activities.ts';
+
+/** Temporal refuses a payload of 2 MiB, and another language's worker cannot read ours from the store. */
+const largestForeignInput = 1_000_000;
+
+/** Someone else's activity. Temporal sends it at most once, and its outcome is checked and journalled afterwards. */
+export async function runForeign(
+  order: CallOrder<ToolRequest>,
+  { taskQueue, type }: { taskQueue: string; type: string },
+  naming: { activityId: string; summary: string },
+): Promise<Outcome> {
+  const { input, timeoutMs, idempotent } = order.request;
+  const argument = inline(input);
+  const startedAt = Date.now();
+  if ((argument.payload.data?.length ?? 0) > largestForeignInput) {
+    const message = `The input of a Temporal activity is limited to ${largestForeignInput} bytes.`;
+    return {
+      startedAt,
+      endedAt: startedAt,
+      failure: { code: 'invalid_input', message, retryable: false, delivery: 'unsent' },
+    };
+  }
+  const limit = idempotent ? Math.min(timeoutMs, order.timeLeftMs ?? timeoutMs) : timeoutMs;
+  const timeouts = { scheduleToStartTimeout: limit, startToCloseTimeout: limit };
+  const options = {
+    ...naming,
+    ...timeouts,
+    taskQueue,
+    retry: { maximumAttempts: 1 },
+    cancellationType: 'TRY_CANCEL' as const,
+  };
+  const result = await scheduleActivity<Json | undefined>(type, [argument], options).then(
+    (value) => ({ value: value ?? null }),
+    (error: unknown) => ({ failure: foreignFailure(error, taskQueue, limit < timeoutMs) }),
+  );
+  return remote({ summary: naming.summary }).settleForeign(order, { ...result, startedAt, endedAt: Date.now() });
+}
+
+function foreignFailure(error: unknown, taskQueue: string, outOfTime: boolean): Failure {
+  if (isCancellation(error)) throw error;
+  const cause = error instanceof ActivityFailure ? error.cause : error;
+  if (!(cause instanceof TimeoutFailure)) {
+    const retryable = !(cause instanceof ApplicationFailure && cause.nonRetryable);
+    return { code: 'tool_error', message: messageOf(cause), retryable };
+  }
+  const code = outOfTime ? 'out_of_time' : 'timeout';
+  return cause.timeoutType === 'SCHEDULE_TO_START'
+    ? {
+        code,
+        message: `No worker took the activity from the task queue ${taskQueue}.`,
+        retryable: true,
+        delivery: 'unsent',
+      }
+    : { code, message: 'The activity did not finish in time.', retryable: true, delivery: 'unknown' };
+}
