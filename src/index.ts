@@ -1,9 +1,13 @@
 import type { RunningWorker, WorkerOptions } from './worker/worker.ts';
 
-export { type ConnectOptions, connect } from './client/connect.ts';
+export type { ConnectOptions } from './client/connect.ts';
 export * from './client/stepwell.ts';
 export type { Config } from './config/config.ts';
 export { loadConfig } from './config/load.ts';
+export { type Client, connect } from './evals/connect.ts';
+export * from './evals/evaluations.ts';
+export { csvReport } from './evals/reports/csv.ts';
+export { junitReport } from './evals/reports/junit.ts';
 export { check, type Diagnostic, formatDiagnostic, type Source } from './language/index.ts';
 export { type DefinedTool, defineTool } from './plan/define-tool.ts';
 export type { ModelDelta, RunEvent } from './plan/event.ts';

@@ -1,8 +1,8 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { FastifyBaseLogger, FastifyInstance, FastifyReply, FastifyTypeProvider } from 'fastify';
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
-import type { Stepwell } from '../client/stepwell.ts';
 import type { Config } from '../config/config.ts';
+import type { Client } from '../evals/connect.ts';
 import type { Access } from './access.ts';
 
 interface TypesFromSchemas extends FastifyTypeProvider {
@@ -15,7 +15,7 @@ export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, Fasti
 
 /** What routes work with. */
 export interface Api {
-  stepwell: Stepwell;
+  stepwell: Client;
   config: Config;
   access: Access;
   /** Stepwell's own version. */

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import multipart from '@fastify/multipart';
 import swagger from '@fastify/swagger';
 import fastify, { type FastifyBaseLogger, type FastifyReply, LogController } from 'fastify';
-import type { Stepwell } from '../client/stepwell.ts';
 import type { Config } from '../config/config.ts';
+import type { Client } from '../evals/connect.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { Access, type AccessOptions } from './access.ts';
 import type { Api, App } from './app.ts';
@@ -15,7 +15,7 @@ import { formLimits } from './uploads.ts';
 import { validateStrictly } from './validation.ts';
 
 export interface ServerOptions extends Partial<AccessOptions> {
-  stepwell: Stepwell;
+  stepwell: Client;
   config: Config;
   logger?: FastifyBaseLogger;
 }

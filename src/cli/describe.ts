@@ -57,6 +57,7 @@ export function detailOf(event: EventBody): string {
       return event.kind;
     case 'step.completed':
     case 'step.skipped':
+    case 'review.routed':
       return '';
     case 'step.failed':
       return event.error.message;

@@ -19,6 +19,10 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   events: () => import('./commands/events.ts'),
   push: () => import('./commands/push.ts'),
   workflows: () => import('./commands/workflows.ts'),
+  eval: () => import('./commands/eval.ts'),
+  experiments: () => import('./commands/experiments.ts'),
+  compare: () => import('./commands/compare.ts'),
+  save: () => import('./commands/save.ts'),
   serve: () => import('./commands/serve.ts'),
   worker: () => import('./commands/worker.ts'),
 };

@@ -99,7 +99,7 @@ function read(path: string): Promise<Buffer> {
   });
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import type { Command } from 'commander';
-import type { Stepwell } from '../client/stepwell.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
+import type { Client } from '../evals/connect.ts';
 import { note } from './terminal.ts';
 
 export interface GlobalFlags {
@@ -12,7 +12,7 @@ export interface GlobalFlags {
 
 /** What a command works with. */
 export interface Session {
-  stepwell: Stepwell;
+  stepwell: Client;
   config: Config;
   json: boolean;
   /** Aborts on Ctrl-C or SIGTERM. */
@@ -37,7 +37,7 @@ export async function withSession(
   options: SessionOptions = {},
 ): Promise<void> {
   const config = configOf(command);
-  const { connect } = await import('../client/connect.ts');
+  const { connect } = await import('../evals/connect.ts');
   const stepwell = await connect({ config, onProgress: (line) => note(line, 'dim'), ...options });
   const stopping = new AbortController();
   let closing = false;

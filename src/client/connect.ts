@@ -25,12 +25,12 @@ export interface ConnectOptions extends LinkOptions {
   codecEndpoint?: string;
 }
 
-/** Gives a client. It opens the store and reaches Temporal only when a call needs them. */
-export async function connect(options: ConnectOptions = {}): Promise<Stepwell> {
-  if (options.url !== undefined)
-    return (await import('./remote/connect.ts')).connectRemote(options.url, options.apiKey);
+export function linkOf(options: ConnectOptions): DeploymentLink {
   const config = typeof options.config === 'object' ? options.config : loadConfig({ file: options.config });
-  const link = new DeploymentLink(config, options);
+  return new DeploymentLink(config, options);
+}
+
+export function clientOf(link: DeploymentLink): Stepwell {
   return {
     workflows: workflowsOf(link),
     runs: {

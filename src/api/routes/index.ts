@@ -1,8 +1,11 @@
 import type { Routes } from '../app.ts';
 import { codecRoutes } from './codec.ts';
 import { consoleRoutes } from './console.ts';
+import { datasetRoutes } from './datasets.ts';
 import { deploymentRoutes } from './deployment.ts';
+import { evaluatorRoutes } from './evaluators.ts';
 import { eventRoutes } from './events.ts';
+import { experimentRoutes } from './experiments.ts';
 import { fileRoutes } from './files.ts';
 import { mcpRoutes } from './mcp.ts';
 import { runRoutes } from './runs.ts';
@@ -17,6 +20,9 @@ export const routes: Routes[] = [
   eventRoutes,
   waitRoutes,
   fileRoutes,
+  datasetRoutes,
+  evaluatorRoutes,
+  experimentRoutes,
   deploymentRoutes,
   codecRoutes,
   mcpRoutes,

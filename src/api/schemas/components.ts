@@ -1,4 +1,5 @@
 import { runStatuses } from '../../plan/run.ts';
+import { evaluationComponents } from './evaluations.ts';
 import { anyJson, anyObject, count, flag, listOf, mapOf, named, orNull, record, text, time } from './parts.ts';
 
 const oneOf = (...values: readonly string[]): object => ({ type: 'string', enum: values });
@@ -89,4 +90,5 @@ export const components: Record<string, object> = {
   Wait: record(wait),
   ListedWait: record({ ...wait, runId: text, workflow: text, raisedAt: time }),
   File: record({ fileId: text, filename: text, mimeType: text, size: count }, { stepName: text }),
+  ...evaluationComponents,
 };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { isLoopback } from '../../api/access.ts';
 import type { Config } from '../../config/config.ts';
 import type { ObservedWorker } from '../../worker/operations.ts';
@@ -19,6 +19,7 @@ import { note, print, table } from '../terminal.ts';
 interface Flags extends ServiceFlags {
   worker: boolean;
   publicUrl?: string;
+  temporalUiUrl?: string;
 }
 
 const usualPort = 4700;
@@ -26,18 +27,20 @@ const usualPort = 4700;
 export const command: Command = withServiceFlags(new Command('serve'), `the port (default: ${usualPort})`)
   .description('serve the HTTP API, MCP and the console, with a worker')
   .option('--no-worker', 'leave the work to "stepwell worker" processes')
-  .option('--public-url <url>', 'where a proxy in front of it is reached')
+  .option('--public-url <url>', 'where a proxy in front of it is reached', webUrl)
+  .option('--temporal-ui-url <url>', 'where people open the Temporal UI (default: Temporal.UiUrl)', webUrl)
   .action(serve);
 
 async function serve(flags: Flags): Promise<void> {
   const config = configOf(command);
+  config.temporal.uiUrl = flags.temporalUiUrl ?? config.temporal.uiUrl;
   const { host, port = usualPort, publicUrl } = flags;
   const apiKey = config.env.STEPWELL_API_KEY || undefined;
   const codecKey = config.env.STEPWELL_CODEC_KEY || randomUUID();
   checkFlags(flags, config, apiKey);
   const stopping = stopRequested();
   const [{ connect }, { createServer }, { createLog }] = await Promise.all([
-    import('../../client/connect.ts'),
+    import('../../evals/connect.ts'),
     import('../../api/server.ts'),
     import('../../worker/operations-log.ts'),
   ]);
@@ -64,6 +67,7 @@ async function serve(flags: Flags): Promise<void> {
     }
     await app.listen({ host, port }).catch(explainListening);
     const embedded = config.temporal.address ? undefined : await stepwell.attach();
+    stepwell.experiments.serve((error) => log.warn({ err: error }, 'experiment.interrupted'));
     announce(localUrl(app.server), embedded?.uiUrl ?? config.temporal.uiUrl);
     const lost = embedded && once(embedded.ended, 'abort');
     await Promise.race([stopping, lost ?? worker?.done ?? stopping]);
@@ -74,12 +78,16 @@ async function serve(flags: Flags): Promise<void> {
   }
 }
 
+function webUrl(text: string): string {
+  if (/^https?:$/.test(URL.parse(text)?.protocol ?? '')) return text;
+  throw new InvalidArgumentError('It must be a URL that starts with http:// or https://.');
+}
+
 function checkFlags(flags: Flags, { temporal }: Config, apiKey: string | undefined): void {
   if (command.optsWithGlobals().url)
     throw new UsageError('serve takes no --url. Set its address with --host and --port.');
-  if (flags.publicUrl !== undefined && !/^https?:$/.test(URL.parse(flags.publicUrl)?.protocol ?? '')) {
-    throw new UsageError('--public-url must be a URL, such as https://stepwell.example.com.');
-  }
+  if (flags.temporalUiUrl && !temporal.address)
+    throw new UsageError('The embedded server has a UI of its own, so --temporal-ui-url needs TEMPORAL_ADDRESS.');
   if (!apiKey && (!isLoopback(flags.host) || flags.publicUrl)) {
     throw new UsageError(`Set STEPWELL_API_KEY to serve at ${flags.publicUrl ?? flags.host}: other machines reach it.`);
   }

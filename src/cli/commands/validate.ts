@@ -19,7 +19,7 @@ async function validate(files: string[]): Promise<void> {
   // The store is opened only for a callee that is not in its caller's folder.
   const pushed = async (ref: string): Promise<Plan | undefined> => {
     if (!config.database && !existsSync(config.home)) return undefined;
-    client ??= import('../../client/connect.ts').then(({ connect }) => connect({ config }));
+    client ??= import('../../evals/connect.ts').then(({ connect }) => connect({ config }));
     try {
       return (await (await client).workflows.get(ref)).plan;
     } catch (error) {

@@ -1,11 +1,10 @@
 import type { DeploymentInfo, Health, Stepwell, WirePayload } from '../stepwell.ts';
-import { Http } from './http.ts';
+import type { Http } from './http.ts';
 import { formOf, remoteRuns } from './runs.ts';
 import { remoteWorkflows } from './workflows.ts';
 
 /** The client, over the HTTP API of a `stepwell serve`. */
-export function connectRemote(url: string, apiKey: string | undefined): Stepwell {
-  const http = new Http(url, apiKey);
+export function remoteClient(http: Http): Stepwell {
   const status = (): Promise<Health & { worker: boolean }> => http.json('GET', '/v1/status');
   const deployment = (): Promise<DeploymentInfo> => http.json('GET', '/v1/deployment');
   return {

@@ -7,7 +7,7 @@ import { InvalidWorkflow } from '../stepwell.ts';
 export interface Call {
   /** Values that are undefined are left out. */
   query?: object;
-  /** Sent as JSON, unless it is a form. */
+  /** Sent as JSON, unless it is a form or a blob. */
   body?: object;
   headers?: Record<string, string>;
   signal?: AbortSignal;
@@ -111,7 +111,7 @@ export class Http {
 
   async #send(method: Method, to: string, { query = {}, body, headers }: Call, signal: AbortSignal): Promise<Response> {
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const isJson = body !== undefined && !(body instanceof FormData);
+    const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
     const response = await fetch(`${this.#base}${to}${given.length ? `?${new URLSearchParams(given)}` : ''}`, {
       method,
       headers: { ...this.#authorization, ...(isJson && { 'content-type': 'application/json' }), ...headers },

@@ -18,7 +18,7 @@ export function formOf(files: Record<string, Upload | Upload[]>): FormData {
   return form;
 }
 
-function bodyOf({ files = {}, allowHosts, ...body }: TurnRequest): object {
+export function bodyOf({ files = {}, allowHosts, ...body }: TurnRequest): object {
   if (allowHosts?.length) {
     throw new Refusal('invalid_input', "A remote caller cannot allow a host. Add it to the server's AllowHosts.");
   }
