@@ -105,7 +105,7 @@ async function answerInPlace({ signal }: Session, handle: RunHandle, { waits: [w
 
 async function detach({ stepwell, config, json }: Session, act: Action['act']): Promise<void> {
   // This command's own embedded worker does not count, since it ends with the command.
-  const worked = config.temporal.address ? (await stepwell.attach()).hasWorker() : isHosted(config.home);
+  const worked = config.url || config.temporal.address ? (await stepwell.attach()).hasWorker() : isHosted(config.home);
   if (!(await worked)) {
     throw new UsageError('--detach needs something that will work the run. Start "stepwell serve" or a worker first.');
   }

@@ -6,6 +6,7 @@ import { flush, note } from './terminal.ts';
 
 /** In the order of the help. A command's file exports `command`, whose action may set `process.exitCode`. */
 const commands: Record<string, () => Promise<{ command: Command }>> = {
+  init: () => import('./commands/init.ts'),
   validate: () => import('./commands/validate.ts'),
   run: () => import('./commands/run.ts'),
   send: () => import('./commands/send.ts'),
@@ -19,6 +20,7 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
   events: () => import('./commands/events.ts'),
   push: () => import('./commands/push.ts'),
   workflows: () => import('./commands/workflows.ts'),
+  graph: () => import('./commands/graph.ts'),
   eval: () => import('./commands/eval.ts'),
   experiments: () => import('./commands/experiments.ts'),
   compare: () => import('./commands/compare.ts'),
@@ -35,6 +37,7 @@ const program = new Command('stepwell')
   .version(version)
   .option('--json', 'print one JSON value and never prompt')
   .option('--config <file>', 'the settings (default: stepwell.yaml)')
+  .option('--url <url>', 'a remote "stepwell serve" to send the command to, with STEPWELL_API_KEY')
   .addHelpText('after', '\nExit codes: 0 done, 1 the run failed, 2 bad usage, file or input, 3 the run is waiting.')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ writeErr: (text) => note(text.trimEnd()) })

@@ -3,11 +3,11 @@ import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { TurnRequest, Upload } from '../client/stepwell.ts';
-import type { Config } from '../config/config.ts';
 import { parseModelChoice } from '../config/models.ts';
 import { messageOf } from '../plan/failure.ts';
 import type { Json } from '../plan/json.ts';
 import { UsageError } from './exit.ts';
+import type { CommandConfig } from './session.ts';
 
 type Pair = [key: string, value: string];
 
@@ -41,12 +41,13 @@ export function withRequestFlags(command: Command): Command {
   return withChoiceFlags(command);
 }
 
-export function choicesOf(flags: ChoiceFlags, config: Config): Pick<TurnRequest, 'model' | 'allowHosts'> {
-  const model = flags.model === undefined ? undefined : parseModelChoice('--model', flags.model, config);
-  return { model, allowHosts: flags.allowHost };
+export function choicesOf(flags: ChoiceFlags, config: CommandConfig): Pick<TurnRequest, 'model' | 'allowHosts'> {
+  // A remote server has aliases and providers of its own.
+  const read = (text: string): string[] => (config.url ? text.split(',') : parseModelChoice('--model', text, config));
+  return { model: flags.model === undefined ? undefined : read(flags.model), allowHosts: flags.allowHost };
 }
 
-export async function requestOf(flags: RequestFlags, config: Config): Promise<TurnRequest> {
+export async function requestOf(flags: RequestFlags, config: CommandConfig): Promise<TurnRequest> {
   return {
     input: await inputOf(flags),
     fields: flags.set && Object.fromEntries(flags.set),

@@ -8,12 +8,16 @@ import { note } from './terminal.ts';
 export interface GlobalFlags {
   json?: boolean;
   config?: string;
+  url?: string;
 }
+
+/** The folder's settings. With `url`, that server's own apply to all but the API key. */
+export type CommandConfig = Config & { url?: string };
 
 /** What a command works with. */
 export interface Session {
   stepwell: Client;
-  config: Config;
+  config: CommandConfig;
   json: boolean;
   /** Aborts on Ctrl-C or SIGTERM. */
   signal: AbortSignal;
@@ -26,8 +30,9 @@ export interface SessionOptions {
 
 const patienceMs = 1000;
 
-export function configOf(command: Command): Config {
-  return loadConfig({ file: command.optsWithGlobals<GlobalFlags>().config });
+export function configOf(command: Command): CommandConfig {
+  const { config: file, url } = command.optsWithGlobals<GlobalFlags>();
+  return { ...loadConfig({ file }), url };
 }
 
 /** Runs `work` with a client, and closes it. A first Ctrl-C aborts `signal`; a second ends the command at once. */
@@ -38,7 +43,13 @@ export async function withSession(
 ): Promise<void> {
   const config = configOf(command);
   const { connect } = await import('../evals/connect.ts');
-  const stepwell = await connect({ config, onProgress: (line) => note(line, 'dim'), ...options });
+  const stepwell = await connect({
+    config,
+    url: config.url,
+    apiKey: config.env.STEPWELL_API_KEY,
+    onProgress: (line) => note(line, 'dim'),
+    ...options,
+  });
   const stopping = new AbortController();
   let closing = false;
   for (const name of ['SIGINT', 'SIGTERM'] as const) {

@@ -25,7 +25,8 @@ export function logEvents(log: Logger): Observer['recorded'] {
       const about = { run, workflow, turn: event.turn, step: event.step };
       if (event.type === 'turn.ended') {
         log.info({ ...about, status: event.status, code: event.error?.code, usage: event.usage }, event.type);
-      } else if ('error' in event && event.error) log.warn({ ...about, code: event.error.code }, event.type);
+      } else if ('error' in event && event.error && event.type !== 'step.exhausted')
+        log.warn({ ...about, code: event.error.code }, event.type);
       else log.debug(about, event.type);
     }
   };

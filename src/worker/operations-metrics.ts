@@ -46,7 +46,7 @@ export function createMetrics({ prices }: Settings): Observer & { registry: Regi
         if (event.type === 'turn.started') started.inc({ workflow });
         else if (event.type === 'turn.ended') turns.inc({ workflow, status: event.status });
         else if (event.type === 'wait.raised') waits.inc({ workflow, kind: event.wait.kind });
-        else if ('counter' in event) exhaustions.inc({ workflow, counter: event.counter });
+        else if (event.type === 'limit.exhausted') exhaustions.inc({ workflow, counter: event.counter });
       }
     },
   };

@@ -40,7 +40,11 @@ describe('workflows', () => {
 
 describe('runs', () => {
   test('a run is started, continued, rerun and deleted', async () => {
-    const { status, body: run, headers } = await call('POST /v1/workflows/Echo/runs?wait=true', { input: { Count: 1 } });
+    const {
+      status,
+      body: run,
+      headers,
+    } = await call('POST /v1/workflows/Echo/runs?wait=true', { input: { Count: 1 } });
     expect([status, run.status, run.output]).toEqual([201, 'completed', { Count: 1 }]);
     expect(headers.get('location')).toBe(`/v1/runs/${run.id}`);
     const again = await call(`POST /v1/runs/${run.id}/rerun?wait=true`);
@@ -53,7 +57,8 @@ describe('runs', () => {
   });
 
   test('an idempotency key gives one run however many ask at once, and only for the same request', async () => {
-    const send = (Count) => call('POST /v1/workflows/Echo/runs?wait=true', { input: { Count } }, { 'idempotency-key': 'k' });
+    const send = (Count) =>
+      call('POST /v1/workflows/Echo/runs?wait=true', { input: { Count } }, { 'idempotency-key': 'k' });
     const replies = await Promise.all([7, 7, 7, 7].map(send));
     expect(new Set(replies.map(({ body }) => body.id)).size).toBe(1);
     expect(stepwell.http.to('/send')).toHaveLength(1);
@@ -82,7 +87,10 @@ describe('runs', () => {
     const { id, waits } = await start('Approve');
     expect((await call('GET /v1/waits')).body.items).toMatchObject([{ runId: id, question: 'Go ahead?' }]);
     const answer = (body) => call(`POST /v1/runs/${id}/waits/${waits[0].id}?wait=true`, body);
-    expect((await answer({ value: { Approved: 'true' } })).body).toMatchObject({ status: 422, problems: [{ field: 'Approved' }] });
+    expect((await answer({ value: { Approved: 'true' } })).body).toMatchObject({
+      status: 422,
+      problems: [{ field: 'Approved' }],
+    });
     for (const body of [{}, { value: {}, decline: true }]) expect((await answer(body)).status).toBe(422);
     expect((await answer({ value: { Approved: true } })).body.output).toEqual({ Approved: true });
     expect((await answer({ decline: true })).status).toBe(409);
@@ -135,7 +143,7 @@ describe('bad requests', () => {
     ['GET /v1/runs?limit=1001', undefined, {}, 422, 'limit must be <= 1000'],
     ['GET /v1/runs?status=done', undefined, {}, 422, 'status must be one of'],
     ['GET /v1/runs/%E0%A4%A', undefined, {}, 400, 'not a valid url'],
-    ['GET /v1/workflows/a%00b', undefined, {}, 404, 'no '],
+    ['GET /v1/workflows/a%00b', undefined, {}, 404, 'No workflow'],
     ['GET /v1/nothing', undefined, {}, 404, 'no route'],
   ])('%# %s', async (line, body, headers, status, detail) => {
     expect((await call(line, body, headers)).body).toMatchObject({ status, detail: expect.stringContaining(detail) });
@@ -198,8 +206,7 @@ describe('event streams', () => {
 
     const events = messages.map(({ data }) => data);
     expect(events.filter(({ type }) => type !== 'model.delta')).toEqual(await stepwell.events({ id }));
-    const text = events.map((event) => event.text ?? '').join('');
-    expect(['Hel', 'Hello']).toContain(text);
+    expect(events.map((event) => event.text ?? '').join('')).toBe('Hello');
     expect((await stream(id, { 'last-event-id': messages.at(-1).id })).status).toBe(204);
     expect((await stream('run_unknown')).status).toBe(404);
   });

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import PizZip from 'pizzip';
 import { describe, expect, test } from 'vitest';
-import { connect } from '../../src/client/connect.ts';
 import { InvalidWorkflow } from '../../src/client/stepwell.ts';
+import { connect } from '../../src/evals/connect.ts';
+import { docx, partOf } from '../transforms/office-files.ts';
 import { all, heldReply, useServed, workflows } from './served.ts';
 
 const uiUrl = 'http://127.0.0.1:8233';
@@ -99,21 +99,21 @@ describe('the remote client', () => {
   test('refuses as the local one does', async () => {
     const run = await served.remote.runs.start('Approve');
     await run.result();
-    await expect(run.answer(null)).rejects.toMatchObject({ code: 'invalid_answer', problems: [{ code: 'type_mismatch' }] });
+    await expect(run.answer(null)).rejects.toMatchObject({
+      code: 'invalid_answer',
+      problems: [{ code: 'type_mismatch' }],
+    });
     await run.decline();
     await expect(run.answer({ Approved: true })).rejects.toMatchObject({ code: 'already_answered' });
-    await expect(served.remote.workflows.push({ file: 'a.yaml', text: 'a: 1' })).rejects.toBeInstanceOf(InvalidWorkflow);
+    await expect(served.remote.workflows.push({ file: 'a.yaml', text: 'a: 1' })).rejects.toBeInstanceOf(
+      InvalidWorkflow,
+    );
     await expect(served.remote.runs.start('Echo', { allowHosts: ['127.0.0.1'] })).rejects.toThrow('AllowHosts');
     await expect(served.remote.runs.get('a/../../workflows').read()).rejects.toThrow('no run "a/../../workflows"');
   });
 
   test('sends a file with its callees and templates, and downloads what the run wrote', async () => {
-    const body = '<w:body><w:p><w:r><w:t>Dear {name}</w:t></w:r></w:p></w:body>';
-    const type = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml';
-    const docx = new PizZip()
-      .file('[Content_Types].xml', `<Types><Override PartName="/word/document.xml" ContentType="${type}"/></Types>`)
-      .file('word/document.xml', `<w:document xmlns:w="w">${body}</w:document>`);
-    stepwell.write('project/forms/letter.docx', docx.generate({ type: 'nodebuffer' }));
+    stepwell.write('project/forms/letter.docx', docx(['Dear {name}']));
     stepwell.write('project/unrelated.yaml', workflows.chat.replace('Chat', 'Unrelated'));
     stepwell.write('project/inner.yaml', workflows.sheet.replace('name: sheet', 'name: inner'));
     const outer = stepwell.write(
@@ -135,7 +135,7 @@ steps:
     expect(run.error).toBeNull();
     const { bytes, ...info } = await handle.file(run.files[0].fileId);
     expect(info).toEqual(run.files[0]);
-    expect(new PizZip(bytes).file('word/document.xml').asText()).toContain('Tester');
+    expect(partOf(bytes, 'word/document.xml')).toContain('Tester');
     expect((await handle.file('input/names.csv')).bytes).toEqual(files.table.bytes);
     await expect(remote.workflows.get('outer')).rejects.toMatchObject({ code: 'not_found' });
     expect((await remote.workflows.push(outer)).map(({ name }) => name)).toEqual(['outer', 'inner']);

@@ -4,8 +4,9 @@ import { Ajv } from 'ajv';
 import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { createServer } from '../../src/api/server.ts';
-import { connect } from '../../src/client/connect.ts';
+import { connect } from '../../src/evals/connect.ts';
 import { useStepwell } from '../support/stepwell.ts';
+import { gate } from './processes.ts';
 
 export const workflows = {
   echo: `
@@ -52,11 +53,10 @@ output: { rows: "{{ steps.read.output.rows }}" }
 
 /** Pieces of a model's reply that stop after the first until `release` is called. */
 export function heldReply(first, rest) {
-  let release = () => {};
-  const released = new Promise((resolve) => (release = resolve));
+  const { opened, open: release } = gate();
   async function* pieces() {
     yield first;
-    await released;
+    await opened;
     yield rest;
   }
   return { reply: { pieces: pieces() }, release };
@@ -83,7 +83,7 @@ export function useServed({ server = {}, ...options } = {}) {
   const ajv = new Ajv({ strict: false, validateFormats: false });
   const served = { stepwell, url: '', remote: undefined, app: undefined, listen, call, raw };
   const authorization = server.apiKey ? { authorization: `Bearer ${server.apiKey}` } : {};
-  let document;
+  let document = { paths: {} };
 
   async function listen(port = 0) {
     served.app = await createServer({ stepwell: stepwell.client, config: stepwell.config, ...server });
@@ -113,7 +113,14 @@ export function useServed({ server = {}, ...options } = {}) {
     const fits = (template) => new RegExp(`^${template.replace(/\{\w+\}/g, '[^/]+')}(\\?|$)`).test(path);
     const route = Object.keys(document.paths).find(fits);
     if (route && type?.endsWith('json')) {
-      const keys = [route, method.toLowerCase(), 'responses', response.ok ? response.status : 'default', 'content', type];
+      const keys = [
+        route,
+        method.toLowerCase(),
+        'responses',
+        response.ok ? response.status : 'default',
+        'content',
+        type,
+      ];
       const pointer = keys.map((key) => encodeURIComponent(String(key).replaceAll('/', '~1'))).join('/');
       const validate = ajv.getSchema(`api#/paths/${pointer}/schema`);
       expect(validate(value) ? [] : validate.errors).toEqual([]);

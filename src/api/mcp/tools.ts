@@ -1,6 +1,7 @@
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import type { RunHandle, Stepwell, WorkflowInfo } from '../../client/stepwell.ts';
 import { isObject, type Json, type JsonObject } from '../../plan/json.ts';
+import { hasEnded } from '../../plan/run.ts';
 import { answer, answerBody } from '../routes/waits.ts';
 import { anyJson, exactly, text } from '../schemas/parts.ts';
 import { conformed } from '../validation.ts';
@@ -14,6 +15,7 @@ export interface RunTool {
   act(given: JsonObject): Promise<RunHandle>;
 }
 
+const cancelMs = 5000;
 const fileHint = 'A file: {"$inline": {"filename": …, "base64": …}}, or {"$fileId": …} from POST /v1/files.';
 
 /** A workflow's first `New` trigger has the workflow's name; any other is `<workflow>__<trigger>`. */
@@ -69,8 +71,14 @@ export function runTools({ runs }: Stepwell): RunTool[] {
     },
     {
       ...tool('stepwell_cancel', exactly({ run }, ['run']), async (given) => {
-        await runs.get(given.run).cancel();
-        return runs.get(given.run);
+        const handle = runs.get(given.run);
+        await handle.cancel();
+        // A waiting run is at rest already, so the end of its turn is what shows that the cancel took.
+        const { turn, status } = await handle.read();
+        if (hasEnded(status)) return handle;
+        for await (const event of handle.events({ follow: 'forever', signal: AbortSignal.timeout(cancelMs) }))
+          if (event.type === 'turn.ended' && event.turn === turn) break;
+        return handle;
       }),
       description: "Cancels a run's turn.",
     },

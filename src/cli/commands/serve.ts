@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Command, InvalidArgumentError } from 'commander';
 import { isLoopback } from '../../api/access.ts';
-import type { Config } from '../../config/config.ts';
 import type { ObservedWorker } from '../../worker/operations.ts';
 import { UsageError } from '../exit.ts';
 import {
@@ -13,7 +12,7 @@ import {
   withServiceFlags,
   workerOptionsOf,
 } from '../service.ts';
-import { configOf, type GlobalFlags } from '../session.ts';
+import { type CommandConfig, configOf, type GlobalFlags } from '../session.ts';
 import { note, print, table } from '../terminal.ts';
 
 interface Flags extends ServiceFlags {
@@ -83,9 +82,8 @@ function webUrl(text: string): string {
   throw new InvalidArgumentError('It must be a URL that starts with http:// or https://.');
 }
 
-function checkFlags(flags: Flags, { temporal }: Config, apiKey: string | undefined): void {
-  if (command.optsWithGlobals().url)
-    throw new UsageError('serve takes no --url. Set its address with --host and --port.');
+function checkFlags(flags: Flags, { temporal, url }: CommandConfig, apiKey: string | undefined): void {
+  if (url !== undefined) throw new UsageError('serve takes no --url. Set its address with --host and --port.');
   if (flags.temporalUiUrl && !temporal.address)
     throw new UsageError('The embedded server has a UI of its own, so --temporal-ui-url needs TEMPORAL_ADDRESS.');
   if (!apiKey && (!isLoopback(flags.host) || flags.publicUrl)) {

@@ -20,8 +20,8 @@ export const command: Command = withServiceFlags(
   .action(work);
 
 async function work(flags: ServiceFlags): Promise<void> {
-  if (command.optsWithGlobals().url) throw new UsageError('A worker reaches Temporal and the database, not a --url.');
   const config = configOf(command);
+  if (config.url !== undefined) throw new UsageError('A worker reaches Temporal and the database, not a --url.');
   const stopping = stopRequested();
   const [{ serveProbes, startObservedWorker }, { createLog }] = await Promise.all([
     import('../../worker/operations.ts'),
