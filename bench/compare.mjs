@@ -111,7 +111,8 @@ await withServices(async (services) => {
       for (const contender of [...contenders.slice(first), ...contenders.slice(0, first)]) {
         const cell = cells[contender];
         const spent = cell.samples.reduce((sum, { ms }) => sum + ms, 0);
-        if (cell.error || (!options.rounds && spent >= enoughMs)) continue;
+        const isLeftOut = workload.only && !workload.only.includes(contender);
+        if (isLeftOut || cell.error || (!options.rounds && spent >= enoughMs)) continue;
         try {
           if (round === 0 && !options.quick) await sample(contender, warmUps[name]);
           cell.samples.push(await sample(contender, workload));

@@ -12,21 +12,21 @@ function against(values, { peer, times }, higherIsBetter) {
   const ratioTo = (name) => (values[name] / values.stepwell) ** (higherIsBetter ? -1 : 1);
   const [best] = measured.sort((a, b) => ratioTo(a) - ratioTo(b));
   const ratio = `${figure(ratioTo(best))}x ${labels[best]}`;
-  if (peer !== 'fastest') return `${ratio} (target ${times}x: ${verdict(ratioTo(best) >= times)})`;
   const met = ratioTo(best) >= times;
   // A peer that did not run might have been the fastest.
-  const judged = met && measured.length < peers.length ? 'not all peers ran' : verdict(met);
-  return `${ratio}, the fastest peer${times ? ` (target ${times}x: ${judged})` : ''}`;
+  const judged = met && peer === 'fastest' && measured.length < peers.length ? 'not all peers ran' : verdict(met);
+  return `${ratio}${peer === 'fastest' ? ', the fastest peer' : ''}${times ? ` (target ${times}x: ${judged})` : ''}`;
 }
 
 /** The rows of one workload. `cells` holds each contender's `{ samples, error }`. */
 export function rowsOf({ title, job, targets, storedTargets, drift }, cells) {
   function row(name, read, unit, judge, counted = false) {
-    const valid = Object.entries(cells).filter(([, { error }]) => !error);
+    const valid = Object.entries(cells).filter(([, { error, samples }]) => !error && samples.length);
     const values = Object.fromEntries(valid.map(([contender, { samples }]) => [contender, median(samples.map(read))]));
-    const shown = Object.entries(cells).map(([contender, { error, samples }]) =>
-      error ? '**failed**' : `${figure(values[contender])}${unit}${counted ? ` (${samples.length})` : ''}`,
-    );
+    const shown = Object.entries(cells).map(([contender, { error, samples }]) => {
+      if (error) return '**failed**';
+      return samples.length ? `${figure(values[contender])}${unit}${counted ? ` (${samples.length})` : ''}` : '';
+    });
     return [name, ...shown, judge(values).filter(Boolean).join('; ')];
   }
   const ratios = (list, higherIsBetter) => (values) => list.map((target) => against(values, target, higherIsBetter));
@@ -35,7 +35,7 @@ export function rowsOf({ title, job, targets, storedTargets, drift }, cells) {
     job.runs
       ? row(title, ({ ms }) => (job.runs * 1000) / ms, ' runs/s', ratios(targets, true), true)
       : row(title, ({ ms }) => ms, ' ms', ratios(targets), true),
-    storedTargets && row('Agent: bytes stored', ({ bytes }) => bytes / 1000, ' KB', ratios(storedTargets)),
+    storedTargets && row(`${title}: bytes stored`, ({ bytes }) => bytes / 1000, ' KB', ratios(storedTargets)),
     drift && row(`${title}: cost of the last step against step 10`, (sample) => sample.drift, 'x', steady),
   ].filter(Boolean);
 }

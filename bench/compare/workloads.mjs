@@ -8,7 +8,7 @@ const temporal = (times) => ({ peer: 'temporal', times });
 /**
  * `job` is what a contender runs: `runs` runs of one `kind` and `size`, `atOnce` at a time. Each run must give `output`,
  * and the mocks must receive `counts` in all. A target wants Stepwell `times` as good as a peer; with no `times` the
- * ratio is only shown.
+ * ratio is only shown. `only` leaves the other contenders out.
  */
 const fanOut = (size) => ({
   title: `Fan-out: ${count(size)} calls, ${fanOutWidth} at once`,
@@ -45,6 +45,16 @@ const agent = (size) => ({
   storedTargets: [temporal(20), { peer: 'langgraph', times: 20 }],
 });
 
+/** LangGraph's opt-in DeltaChannel stores each message once. */
+const agentWithDeltas = (size) => ({
+  ...agent(size),
+  title: 'Agent, LangGraph with its DeltaChannel',
+  job: { kind: 'agent', size, delta: true },
+  only: ['stepwell', 'langgraph'],
+  targets: [{ peer: 'langgraph' }],
+  storedTargets: [{ peer: 'langgraph' }],
+});
+
 const chain = (method, size) => ({
   title: `Chain: ${count(size)} ${method} calls`,
   job: { kind: 'chain', size, method },
@@ -75,6 +85,7 @@ export function workloadsOf(quick) {
     'document-by-hand': document('documentByHand', 'Document pipeline, peers parallelised by hand', fastest()),
     steps: steps(size(200, 24)),
     agent: agent(size(45, 5)),
+    'agent-delta': agentWithDeltas(size(45, 5)),
     ...Object.fromEntries(chains),
     throughput: throughput(size(96, 6)),
   };

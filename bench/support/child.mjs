@@ -22,7 +22,7 @@ export async function startChild(url, settings) {
       child.send({ id: lastId, method, args }, (error) => error && reject(error));
     });
   const stop = async () => {
-    child.kill('SIGKILL');
+    child.kill('SIGTERM');
     await exited;
   };
   try {
@@ -33,9 +33,11 @@ export async function startChild(url, settings) {
   }
 }
 
-/** Answers the parent's calls, and ends with it. */
+/** Answers the parent's calls, and ends with it, after `methods.end` if there is one. */
 export function serve(methods) {
-  process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+  const end = () => Promise.resolve(methods.end?.()).finally(() => process.kill(process.pid, 'SIGKILL'));
+  // A process with nothing to end keeps the signals' own effect, which works even if it is busy.
+  for (const event of methods.end ? ['disconnect', 'SIGTERM', 'SIGINT'] : ['disconnect']) process.on(event, end);
   process.on('message', async ({ id, method, args }) => {
     try {
       process.send({ id, value: await methods[method](...args) });

@@ -48,7 +48,8 @@ function summarise({ nodes, samples, timeDeltas }) {
   const times = new Map();
   for (const [i, id] of samples.entries()) {
     const { functionName, url, lineNumber } = frames.get(id);
-    if (functionName === '(idle)') continue;
+    // The first sample is the profiler's own start.
+    if (i === 0 || functionName === '(idle)') continue;
     const place = url && ` ${url.replace(/.*\/(node_modules|dist)\//, '')}:${lineNumber + 1}`;
     const key = `${functionName || '(anonymous)'}${place}`;
     times.set(key, (times.get(key) ?? 0) + timeDeltas[i] / 1000);

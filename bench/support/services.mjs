@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { findTemporal } from '../../dist/worker/host/binary.js';
 import { startServer } from '../../dist/worker/host/server.js';
 import { startChild } from './child.mjs';
-import { testSupport } from './test-support.mjs';
 
 /** Starts what a benchmark needs, all on loopback, and ends it in reverse order. */
 class Services {
@@ -30,9 +29,8 @@ class Services {
 
   /** Postgres with its defaults, which sync every commit. */
   async postgres() {
-    const postgres = await (await testSupport('postgres')).startPostgres();
-    this.atEnd(postgres.close);
-    return postgres;
+    const { call } = await this.child(new URL('postgres.mjs', import.meta.url));
+    return { newDatabase: () => call('newDatabase') };
   }
 
   async child(url, settings) {

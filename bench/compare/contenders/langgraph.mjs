@@ -1,6 +1,6 @@
 // LangGraph with the Postgres checkpointer and `durability: 'sync'`: a node a call.
 import { setMaxListeners } from 'node:events';
-import { Annotation, END, Send, START, StateGraph } from '@langchain/langgraph';
+import { Annotation, DeltaChannel, END, Send, START, StateGraph } from '@langchain/langgraph';
 import { PostgresSaver } from '@langchain/langgraph-checkpoint-postgres';
 import pg from 'pg';
 import { range } from '../../support/figures.mjs';
@@ -10,6 +10,7 @@ import { postgresBytes } from '../stored.mjs';
 import { documentText, fanOutWidth, fields, isLarge, openingMessages, reshape, transforms } from '../work.mjs';
 
 const appended = () => Annotation({ reducer: (list, added) => list.concat(added), default: () => [] });
+const deltas = () => new DeltaChannel((list, writes) => list.concat(...writes), { initialValueFactory: () => [] });
 const graphOf = (channels) => new StateGraph(Annotation.Root(channels));
 
 /** Each gives the graph, its input, how to read its result, and any settings for `invoke`. */
@@ -47,8 +48,8 @@ function graphsOf(calls) {
       read: ({ n }) => n,
     }),
 
-    agent: ({ size }) => ({
-      graph: graphOf({ messages: appended() })
+    agent: ({ size, delta }) => ({
+      graph: graphOf({ messages: delta ? deltas() : appended() })
         .addNode('think', async ({ messages }) => ({ messages: [await calls.think(messages)] }))
         .addNode('tools', async ({ messages }) => ({
           messages: await Promise.all(messages.at(-1).tool_calls.map(calls.useTool)),
@@ -72,6 +73,8 @@ function graphsOf(calls) {
 }
 
 contend(async ({ database, poolSize, mock }) => {
+  // A user's tracing settings would send every run to LangSmith, and slow it.
+  for (const name of Object.keys(process.env)) if (/^LANG(SMITH|CHAIN)_/.test(name)) delete process.env[name];
   // Every node in flight listens to one signal.
   setMaxListeners(0);
   const pool = new pg.Pool({ connectionString: database, max: poolSize });

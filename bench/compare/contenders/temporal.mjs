@@ -11,6 +11,7 @@ import { isLarge, reshape, transforms } from '../work.mjs';
 contend(async ({ address, mock }) => {
   Runtime.install({
     logger: new DefaultLogger('ERROR'),
+    shutdownSignals: [],
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' } } },
   });
   const connection = await NativeConnection.connect({ address });
