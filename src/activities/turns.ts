@@ -1,4 +1,4 @@
-import type { Batch } from '../plan/batch.ts';
+import type { Batch, KeyedEvent } from '../plan/batch.ts';
 import type { Conversation } from '../plan/conversation.ts';
 import type { Failure } from '../plan/failure.ts';
 import type { Json } from '../plan/json.ts';
@@ -6,6 +6,7 @@ import { Refusal } from '../plan/refusal.ts';
 import { hasEnded } from '../plan/run.ts';
 import type { Opening, TurnStart } from '../plan/turn.ts';
 import { admitRun, admitTurn } from '../store/admission.ts';
+import { stepEndings } from '../store/closing.ts';
 import { appendMessages } from '../store/messages.ts';
 import { openingOf } from '../store/opening.ts';
 import { findRun, updateRun, writeRun } from '../store/store.ts';
@@ -79,10 +80,26 @@ export async function endTurn(
   batch: Batch,
   { head, pending, length, tokens }: Pick<Conversation, 'head' | 'pending' | 'length' | 'tokens'>,
 ): Promise<void> {
-  await recordWith(services, runId, batch, async (tx, run) => {
+  const last = await reconciled(services, runId, batch);
+  await recordWith(services, runId, last, async (tx, run) => {
     if (run.turn !== batch.turn) return;
     await updateRun(tx, run, {
       conversation: JSON.stringify({ head: await appendMessages(tx, runId, head, pending), length, tokens }),
     });
   });
+}
+
+/**
+ * A cancel can overtake a workflow task that was lost after its local activities had stored events, which leaves the
+ * store ahead of the interpreter. So the steps that a cancel ends are those that the store has as open.
+ */
+async function reconciled(services: Services, runId: string, batch: Batch): Promise<Batch> {
+  const ended = batch.events.at(-1);
+  const error = ended?.event.type === 'turn.ended' && ended.event.status === 'cancelled' && ended.event.error;
+  if (!error) return batch;
+  const isCutShort = ({ event }: KeyedEvent): boolean =>
+    event.type === 'step.failed' && event.error.code === error.code;
+  const before = { ...batch, events: batch.events.slice(0, -1).filter((keyed) => !isCutShort(keyed)) };
+  const endings = await recordWith(services, runId, before, (tx, run) => stepEndings(tx, run, error));
+  return { ...batch, events: [...endings, ended] };
 }

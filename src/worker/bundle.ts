@@ -12,5 +12,7 @@ const { code } = await bundleWorkflowCode({
   logger: new DefaultLogger('WARN'),
 });
 const target = here('../workflow-bundle.js');
-await writeFile(`${target}.${process.pid}`, code);
+// Parsing the source map would slow every worker's start, and failures never show the interpreter's stack.
+const emptyMap = Buffer.from('{"version":3,"file":"workflow-bundle.js","sources":[],"names":[],"mappings":""}');
+await writeFile(`${target}.${process.pid}`, code.replace(/(?<=;base64,)[\w+/=]+\s*$/, emptyMap.toString('base64')));
 await rename(`${target}.${process.pid}`, target);

@@ -53,6 +53,8 @@ export interface RunningWorker {
 
 const drainPollMs = 25;
 const checkMs = 3000;
+/** Each poll that a frozen worker has open swallows one task until that times out, so an idle worker keeps few. */
+const pollers = { type: 'autoscaling', minimum: 1, initial: 2, maximum: 32 } as const;
 
 /** Starts a worker. It polls until `stop`. */
 export async function createWorker(options: WorkerOptions = {}): Promise<RunningWorker> {
@@ -105,6 +107,8 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
         maxConcurrentLocalActivityExecutions: calls,
         maxConcurrentWorkflowTaskExecutions: workflowTasks,
         maxCachedWorkflows: cachedTurns,
+        workflowTaskPollerBehavior: pollers,
+        activityTaskPollerBehavior: pollers,
         // How soon a dead worker's turns move on, and how soon an activity hears of a cancel.
         stickyQueueScheduleToStartTimeout: 2000,
         maxHeartbeatThrottleInterval: 1000,

@@ -27,6 +27,8 @@ export class MockHttp {
   #server = createServer((request, response) => void this.#serve(request, response).catch(() => response.destroy()));
 
   async start() {
+    // A connection that a paused client finds closed would fail a request that the mock never got.
+    this.#server.keepAliveTimeout = 600_000;
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     this.url = `http://127.0.0.1:${this.#server.address().port}`;
     return this;
