@@ -5,6 +5,7 @@ import { figure, median, table, timed, watchMachine } from './support/figures.mj
 import { pick, readOptions } from './support/options.mjs';
 import { withServices } from './support/services.mjs';
 import { conversationKinds } from './wide/conversation-kinds.mjs';
+import { evaluationsOf } from './wide/evaluations.mjs';
 import { operationsOf } from './wide/operations.mjs';
 import { pipelineKinds } from './wide/pipeline-kinds.mjs';
 import { callee } from './wide/samples.mjs';
@@ -18,7 +19,7 @@ const options = readOptions(
   `npm run bench -- wide [OPTIONS]
 
   --areas A,B   ${allAreas.join(', ')}.
-  --match TEXT  Only the step kinds and operations with TEXT in their names.
+  --match A,B   Only the step kinds and operations with one of these in their names.
   --rounds N    Exactly N samples of each. By default 3, or fewer once they add up to ${enoughMs / 1000} s.
   --quick       A fiftieth of the large sizes and one sample, to check the results.
   --postgres    The store is Postgres, not SQLite.
@@ -28,11 +29,15 @@ The exit code is 1 if anything fails or gives a wrong result.`,
 );
 const areas = pick(allAreas, options.areas);
 const rounds = options.rounds ?? (options.quick ? 1 : 3);
-const matches = ([name]) => name.toLowerCase().includes(options.match.toLowerCase());
+const matches = ([name]) =>
+  options.match
+    .toLowerCase()
+    .split(',')
+    .some((part) => name.toLowerCase().includes(part));
 const scaled = (size) => Math.ceil(options.quick ? size / 50 : size);
-const small = { runs: 10, steps: 2, events: 10, workflows: 2, bytes: 1000 };
+const small = { runs: 10, steps: 2, events: 10, workflows: 2, examples: 1, bytes: 1000 };
 const large = Object.fromEntries(
-  Object.entries({ runs: 100_000, steps: 1000, events: 100_000, workflows: 200, bytes: 20_000_000 }).map(
+  Object.entries({ runs: 100_000, steps: 1000, events: 100_000, workflows: 200, examples: 200, bytes: 20_000_000 }).map(
     ([name, size]) => [name, scaled(size)],
   ),
 );
@@ -98,7 +103,7 @@ async function timeSteps({ client }, mock) {
 }
 
 async function timeOperations(sites) {
-  const [onSmall, onLarge] = sites.map(operationsOf);
+  const [onSmall, onLarge] = sites.map((site) => ({ ...operationsOf(site), ...evaluationsOf(site) }));
   for (const [name, { grows }] of Object.entries(onLarge).filter(matches)) {
     for (const area of areas.filter((candidate) => onLarge[name][candidate])) {
       const time = async (site, operation) => {
