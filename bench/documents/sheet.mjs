@@ -59,7 +59,7 @@ await compare('step', async () => {
   return (await xlsxToJson(settings, context)).rows.length;
 });
 
-const { connect } = await import('../../dist/client/connect.js');
+const { connect } = await import('../../dist/evals/connect.js');
 const cwd = await mkdtemp(join(tmpdir(), 'stepwell-sheet-'));
 const stepwell = await connect({ config: loadConfig({ cwd }) });
 try {

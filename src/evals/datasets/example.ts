@@ -1,7 +1,7 @@
-import { suggest } from '../../language/suggest.ts';
 import { messageOf } from '../../plan/failure.ts';
 import { isObject, type Json } from '../../plan/json.ts';
 import { conform, describeProblems } from '../../plan/schema.ts';
+import { suggest } from '../../plan/suggest.ts';
 import { valueProblem } from '../../plan/value-size.ts';
 import type { Listing } from '../../store/datasets.ts';
 import { isUnsafePath } from './layout.ts';

@@ -35,6 +35,7 @@ function judgeWorkflow({ labels, mode }: ConfigOf<'llm-judge'>): object {
         Schema: { type: 'object', required: Object.keys(properties), properties },
       },
     ],
+    Output: { Value: { Field: 'Verdict' } },
   };
 }
 

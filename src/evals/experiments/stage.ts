@@ -1,8 +1,8 @@
-import { suggest } from '../../language/suggest.ts';
 import type { Json, JsonObject } from '../../plan/json.ts';
 import type { Node } from '../../plan/node.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Rehearsal } from '../../plan/run.ts';
+import { suggest } from '../../plan/suggest.ts';
 import { nodesOf } from '../../plan/walk.ts';
 import { BrokenExample } from '../datasets/example.ts';
 import type { Meta } from '../datasets/meta.ts';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { DeploymentLink } from '../../client/deployment-link.ts';
 import { workflowsOf } from '../../client/workflows.ts';
-import { suggest } from '../../language/suggest.ts';
 import { noModelMessage, resolveModels, settingsFor } from '../../plan/models.ts';
 import { Refusal } from '../../plan/refusal.ts';
+import { suggest } from '../../plan/suggest.ts';
 import { checkModels } from '../../store/admission.ts';
 import { loadSuite, type Suite } from '../../store/datasets.ts';
 import { digestOf } from '../../store/digest.ts';
