@@ -17,7 +17,7 @@ steps:
   - name: order
     type: ai.extract
     with:
-      input: '{{ input.message }}'
+      input: "{{ input.message }}"
       schema:
         type: object
         required: [item, quantity, city]
@@ -29,10 +29,10 @@ steps:
   - name: confirm
     type: control.human_review
     with:
-      data: '{{ steps.order.output }}'
+      data: "{{ steps.order.output }}"
       metadataFrom: ai.extract
-      instructions: 'Is this large order right? The customer wrote: {{ input.message }}'
+      instructions: "Is this large order right? The customer wrote: {{ input.message }}"
       selection: { mode: explicit }
       fieldMetadata:
-        /quantity: { review: '{% if steps.order.output.quantity > 100 %}always{% else %}auto{% endif %}' }
-output: '{{ steps.confirm.output }}'
+        /quantity: { review: "{% if steps.order.output.quantity > 100 %}always{% else %}auto{% endif %}" }
+output: "{{ steps.confirm.output }}"
