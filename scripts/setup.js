@@ -27,10 +27,14 @@ function install() {
 
 function build() {
   const stamp = at('dist', '.built');
-  const sources = readdirSync(at('src'), { recursive: true }).map((path) => join('src', path));
+  const within = (folder) => [
+    folder,
+    ...readdirSync(at(folder), { recursive: true }).map((path) => join(folder, path)),
+  ];
+  const sources = ['src', 'console', 'templates'].flatMap(within);
   const builtAt = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const changed = (path) => statSync(at(path), { throwIfNoEntry: false })?.mtimeMs >= builtAt;
-  if (!['src', ...sources, 'tsconfig.json', 'package-lock.json'].some(changed)) return;
+  if (![...sources, 'tsconfig.json', 'package-lock.json'].some(changed)) return;
   console.error('Building…');
   const began = new Date();
   npm('run --silent build');

@@ -7,6 +7,7 @@ import { evaluatorRoutes } from './evaluators.ts';
 import { eventRoutes } from './events.ts';
 import { experimentRoutes } from './experiments.ts';
 import { fileRoutes } from './files.ts';
+import { manualRunRoutes } from './manual-runs.ts';
 import { mcpRoutes } from './mcp.ts';
 import { runRoutes } from './runs.ts';
 import { sourceRoutes } from './sources.ts';
@@ -17,6 +18,7 @@ export const routes: Routes[] = [
   workflowRoutes,
   sourceRoutes,
   runRoutes,
+  manualRunRoutes,
   eventRoutes,
   waitRoutes,
   fileRoutes,
