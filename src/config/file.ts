@@ -5,7 +5,7 @@ import { parseDuration } from '../plan/duration.ts';
 import { messageOf } from '../plan/failure.ts';
 import { type Json, own } from '../plan/json.ts';
 import { conform } from '../plan/schema.ts';
-import { closest } from './closest.ts';
+import { closest } from '../plan/suggest.ts';
 import { ConfigError, type ConfigProblem } from './error.ts';
 import { configSchema, type WrittenConfig } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { own } from '../plan/json.ts';
-import { closest } from './closest.ts';
+import { closest } from '../plan/suggest.ts';
 import type { Config } from './config.ts';
 import { ConfigError } from './error.ts';
 import type { ConfigFile } from './file.ts';

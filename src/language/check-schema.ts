@@ -1,8 +1,8 @@
 import { parseDuration } from '../plan/duration.ts';
 import { asText, deepEqual, type JsonObject, own } from '../plan/json.ts';
+import { closest, suggest } from '../plan/suggest.ts';
 import type { Diagnostics, Place } from './diagnostics.ts';
 import { alternativesOf, asShape, describeTypes, isClosed, mayBe, requiredOf, typeOfValue, typesOf } from './shape.ts';
-import { closest, suggest } from './suggest.ts';
 import type { YamlNode } from './yaml-node.ts';
 
 export interface SchemaCheck {

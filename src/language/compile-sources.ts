@@ -1,11 +1,11 @@
 import type { Plan } from '../plan/plan.ts';
+import { closest } from '../plan/suggest.ts';
 import { bareName, workflowId } from '../plan/workflow-ref.ts';
 import { dependenciesFirst } from './cycles.ts';
 import type { Deployment } from './deployment.ts';
 import { type Diagnostic, startOfFile } from './diagnostics.ts';
 import type { CalleeReference, Format } from './format.ts';
 import { ParsedSource, type Source } from './source.ts';
-import { closest } from './suggest.ts';
 
 export interface CompileOptions {
   deployment: Deployment;

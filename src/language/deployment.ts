@@ -1,7 +1,7 @@
 import { own } from '../plan/json.ts';
 import type { Settings } from '../plan/limits.ts';
+import { closest, suggest } from '../plan/suggest.ts';
 import type { Diagnostics, Place } from './diagnostics.ts';
-import { closest, suggest } from './suggest.ts';
 
 /** What the checker knows of the place where a workflow will run. */
 export type Deployment = Settings & { providers: string[]; secrets: string[]; mcpServers: string[] };

@@ -6,11 +6,13 @@ import type {
   setBuiltin,
   splitBuiltin,
 } from './builtins/reshape/definitions.ts';
+import { breadthOf, spend } from './effort.ts';
 import { FailureError } from './failure.ts';
 import { isObject, type Json, type JsonObject } from './json.ts';
 import { typeOf } from './schema.ts';
 
 export function set({ input, fields }: FromSchema<typeof setBuiltin.input>): Json {
+  spend(breadthOf(input));
   return { ...input, ...fields } as JsonObject;
 }
 
@@ -20,6 +22,7 @@ export function remove({ input = {}, fields }: FromSchema<typeof removeBuiltin.i
 
 export function combine({ sources, target, mode }: FromSchema<typeof combineBuiltin.input>): Json {
   const values = sources as Json[];
+  if (mode === 'concat') for (const value of values) spend(Array.isArray(value) ? value.length / 8 : 0);
   const combined =
     mode === 'concat' ? values.filter((value) => value !== null).flat() : joined(objects(values), mode === 'deep');
   return target.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), combined as Json);
@@ -31,6 +34,7 @@ export function split({ input, source, by, delimiter, limit, keys }: FromSchema<
     const needed = keys ? 'an object, since `keys` is set' : 'text, or an object with `keys` set';
     throw new FailureError('invalid_input', `transform.split: input must be ${needed}, not ${typeOf(value)}.`);
   }
+  spend(breadthOf(value) / 32);
   return isObject(value) ? partition(value, keys ?? []) : String(value).split(by ?? delimiter ?? ',', limit);
 }
 
@@ -44,6 +48,7 @@ export function merge({ input, inputs, preservePortNames, outputKey }: FromSchem
 
 function partition(object: JsonObject, keys: string[]): { extracted: JsonObject; remaining: JsonObject } {
   const chosen = new Set(keys);
+  spend(2 * breadthOf(object));
   const entries = Object.entries(object);
   return {
     extracted: Object.fromEntries(entries.filter(([key]) => chosen.has(key))),
@@ -62,6 +67,7 @@ function joined(sources: JsonObject[], deep: boolean): JsonObject {
   // For each key, the values that still count: the last one, or in a deep join the last unbroken run of objects.
   const runs = new Map<string, Json[]>();
   for (const source of sources) {
+    spend(2 * breadthOf(source));
     for (const [key, value] of Object.entries(source)) {
       const run = runs.get(key);
       if (deep && run && isObject(run[0]) && isObject(value)) run.push(value);

@@ -1,5 +1,6 @@
 import { apply } from './apply.ts';
 import { sizeOf } from './built-size.ts';
+import { metered, spend } from './effort.ts';
 import type { Environment, Expression, Segment } from './expression.ts';
 import { FailureError } from './failure.ts';
 import { formatPath, listFields } from './field-path.ts';
@@ -16,7 +17,7 @@ interface Evaluation {
 
 /** Throws a `FailureError`. The result may share parts with what it read, so nobody may change it. */
 export function evaluate(expression: Expression, environment: Environment): Json {
-  const value = visit(expression, { environment, visited: 0 });
+  const value = metered(() => visit(expression, { environment, visited: 0 }));
   if (expression.op !== 'Field' && expression.op !== 'Literal') sizeOf(value);
   return value;
 }
@@ -97,6 +98,7 @@ function follow(value: Json, field: Field, taken: Segment[]): Json {
   const segment = field.path[taken.length];
   if (segment === undefined) return value;
   if (typeof segment === 'object' && Array.isArray(value)) {
+    spend((value.length * field.path.length) / 4);
     return value.map((item, index) => follow(item, field, [...taken, index]));
   }
   let next: Json | undefined;

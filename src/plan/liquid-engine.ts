@@ -1,5 +1,7 @@
-import { Context, type FilterImplOptions, filters, Liquid, type Template, toValue } from 'liquidjs';
-import type { JsonObject } from './json.ts';
+import { Context, filters, Liquid, type Template, toValue } from 'liquidjs';
+import { breadthOf, spend } from './effort.ts';
+import { isObject, type JsonObject } from './json.ts';
+import { chargedFilter, chargedOperators, type Filter } from './liquid-effort.ts';
 
 export const liquidLimits = {
   /** Characters of one template. */
@@ -23,8 +25,6 @@ const localeFormats: Record<string, string> = {
   '%X': '%-I:%M:%S %p',
 };
 
-type Filter = Extract<FilterImplOptions, (...args: never[]) => unknown>;
-
 /** One rendering of one template. */
 export class Rendering extends Context {
   /** The paths that led nowhere, and that no `default` filter made up for. */
@@ -39,9 +39,20 @@ export class Rendering extends Context {
     let work = 0;
     Object.defineProperty(this.renderLimit, 'check', {
       value: (): void => {
+        spend(1);
         if (++work > liquidLimits.work) throw new Error(`it ran more than ${liquidLimits.work} tags and outputs`);
       },
     });
+    const use = this.memoryLimit.use.bind(this.memoryLimit);
+    this.memoryLimit.use = (size: number): void => {
+      use(size);
+      spend(size > 0 ? size / 32 : 0);
+    };
+  }
+
+  override readProperty(...[holder, key]: Parameters<Context['readProperty']>): unknown {
+    if (key === 'size' && isObject(holder)) spend(breadthOf(holder) / 4);
+    return super.readProperty(holder, key);
   }
 
   override _get(path: Parameters<Context['_get']>[0]): unknown {
@@ -94,6 +105,7 @@ function createEngine(): Liquid {
     relativeReference: false,
     parseLimit: liquidLimits.source,
     memoryLimit: liquidLimits.size,
+    operators: chargedOperators,
     outputEscape: emit as (value: unknown) => string,
   });
   for (const name of withheldFilters) delete created.filters[name];
@@ -103,6 +115,9 @@ function createEngine(): Liquid {
     if (value === undefined && this.context instanceof Rendering) this.context.missing.pop();
     return (filters.default as Filter).call(this, value, ...rest);
   });
+  for (const [name, filter] of Object.entries(created.filters)) {
+    if (typeof filter === 'function') created.registerFilter(name, chargedFilter(name, filter));
+  }
   return created;
 }
 

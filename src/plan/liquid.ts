@@ -1,4 +1,5 @@
 import { LiquidError, Output, type Template, toValue, toValueSync } from 'liquidjs';
+import { metered, spend } from './effort.ts';
 import { FailureError, messageOf } from './failure.ts';
 import type { Json, JsonObject } from './json.ts';
 import { finite, liquid, liquidLimits, parseLiquid, Rendering } from './liquid-engine.ts';
@@ -14,7 +15,7 @@ const shownWarnings = 10;
 
 /** A template that is exactly one `{{ }}` gives its value as it is. Any other gives text, with objects as JSON. */
 export function renderLiquid(source: string, scope: JsonObject, options: LiquidOptions): Json {
-  const { value, missing } = render(source, scope);
+  const { value, missing } = metered(() => render(source, scope));
   for (const path of [...new Set(missing)].slice(0, shownWarnings)) {
     options.warn(`${path} has no value, so it is read as null.`);
   }
@@ -40,7 +41,10 @@ function render(source: string, scope: JsonObject): { value: Json; missing: stri
     return { value: lone ? typedValue(lone, rendering) : text(templates, rendering), missing: rendering.missing };
   } catch (error) {
     const shown = source.length > shownSource ? `${source.slice(0, shownSource)}…` : source;
-    throw new FailureError('template_error', `The template ${JSON.stringify(shown)} failed: ${liquidReason(error)}.`);
+    throw new FailureError(
+      'template_error',
+      `The template ${JSON.stringify(shown)} failed: ${liquidReason(error).replace(/\.$/, '')}.`,
+    );
   }
 }
 
@@ -48,7 +52,11 @@ function typedValue(output: Output, rendering: Rendering): Json {
   const value = finite(toValue(toValueSync(output.value.value(rendering, false)))) ?? null;
   // The last filter is the engine's own. With no other, the value comes straight from the scope and is JSON already.
   if (typeof value !== 'object' || output.value.filters.length === 1) return value as Json;
-  return JSON.parse(JSON.stringify(value, (_key, member: unknown) => finite(toValue(member)) ?? null));
+  const plain = (_key: string, member: unknown): unknown => {
+    spend(1 / 2);
+    return finite(toValue(member)) ?? null;
+  };
+  return JSON.parse(JSON.stringify(value, plain));
 }
 
 function text(templates: Template[], rendering: Rendering): string {

@@ -1,16 +1,14 @@
-import { RE2JS } from 're2js';
 import { checkSize, sizeOf } from './built-size.ts';
+import { breadthOf, spend } from './effort.ts';
 import type { Operator } from './expression.ts';
-import { FailureError, messageOf } from './failure.ts';
+import { FailureError } from './failure.ts';
 import { asText, deepEqual, isObject, type Json } from './json.ts';
+import { matcherOf } from './pattern.ts';
 
 /** These choose which of their operands to evaluate, so the evaluator has them. */
 export type LazyOperator = 'And' | 'Or' | 'Coalesce' | 'If';
 
 type Operate = (operand: Json, name: string) => Json;
-
-const patternLimit = 200;
-const patterns = new Map<string, RE2JS>();
 
 export function describeValue(value: Json): string {
   if (value === null || typeof value === 'boolean') return String(value);
@@ -33,7 +31,9 @@ export function asList(operand: Json, name: string): Json[] {
 
 /** Null adds nothing; a list or a map is written as JSON. */
 export function joinText(values: Json[], separator: string): string {
-  checkSize(sizeOf(values) + separator.length * values.length);
+  const size = sizeOf(values) + separator.length * values.length;
+  checkSize(size);
+  spend(size / 256 + values.length / 8);
   return values.map((value) => (value === null ? '' : asText(value))).join(separator);
 }
 
@@ -66,6 +66,7 @@ function finite(result: number, name: string): number {
 function fold(combine: (a: number, b: number) => number, empty?: number): Operate {
   return (operand, name) => {
     const numbers = asList(operand, name).map((value) => asNumber(value, name));
+    spend(numbers.length / 16);
     if (numbers.length)
       return finite(
         numbers.reduce((a, b) => combine(a, b)),
@@ -79,48 +80,58 @@ function fold(combine: (a: number, b: number) => number, empty?: number): Operat
 function matches(text: Json, pattern: Json, name: string): boolean {
   if (typeof text !== 'string' || typeof pattern !== 'string')
     return refuse(name, 'a text and a pattern', text, pattern);
-  return compilePattern(pattern).matcher(text).find();
+  return matcherOf(pattern)(text);
 }
 
-export function compilePattern(pattern: string): RE2JS {
-  try {
-    const compiled = patterns.get(pattern) ?? RE2JS.compile(RE2JS.translateRegExp(pattern));
-    if (patterns.size >= patternLimit) patterns.clear();
-    patterns.set(pattern, compiled);
-    return compiled;
-  } catch (error) {
-    throw new FailureError('bad_expression', `The pattern of Matches is not valid: ${messageOf(error)}.`);
-  }
+function equal(a: Json, b: Json): boolean {
+  spend(a !== b && typeof a === 'object' && typeof b === 'object' ? sizeOf(b) / 64 : 1 / 64);
+  return deepEqual(a, b);
+}
+
+function entriesOf(map: Json, name: string): [string, Json][] {
+  if (!isObject(map)) return refuse(name, 'maps', map);
+  spend(2 * breadthOf(map));
+  return Object.entries(map);
 }
 
 function concat(operand: Json, name: string): Json {
   const values = asList(operand, name);
   sizeOf(values);
-  if (values.every((value) => Array.isArray(value))) return values.flat();
+  if (values.every((value) => Array.isArray(value))) {
+    for (const list of values) spend(list.length / 8);
+    return values.flat();
+  }
   const other = values.find((value) => typeof value === 'object');
   return other === undefined ? joinText(values, '') : refuse(name, 'either lists alone or texts alone', other);
 }
 
 function length(value: Json, name: string): number {
   if (Array.isArray(value)) return value.length;
-  if (isObject(value)) return Object.keys(value).length;
+  if (isObject(value)) {
+    const keys = breadthOf(value);
+    spend(keys / 4);
+    return keys;
+  }
   if (typeof value !== 'string') return refuse(name, 'a text, a list or a map', value);
+  spend(value.length / 128);
   let characters = 0;
   for (const _ of value) characters++;
   return characters;
 }
 
 export const operators: Record<Exclude<Operator, LazyOperator>, Operate> = {
-  Equals: binary(deepEqual),
-  NotEquals: binary((a, b) => !deepEqual(a, b)),
+  Equals: binary(equal),
+  NotEquals: binary((a, b) => !equal(a, b)),
   GreaterThan: comparison((a, b) => a > b),
   GreaterOrEqual: comparison((a, b) => a >= b),
   LessThan: comparison((a, b) => a < b),
   LessOrEqual: comparison((a, b) => a <= b),
   Contains: binary((whole, part, name) => {
-    if (Array.isArray(whole)) return whole.some((item) => deepEqual(item, part));
-    if (typeof whole === 'string' && typeof part === 'string') return whole.includes(part);
-    return refuse(name, 'a list and a value, or two texts', whole, part);
+    if (Array.isArray(whole)) return whole.some((item) => equal(item, part));
+    if (typeof whole !== 'string' || typeof part !== 'string')
+      return refuse(name, 'a list and a value, or two texts', whole, part);
+    spend(whole.length / 256);
+    return whole.includes(part);
   }),
   Matches: binary(matches),
   Add: fold((a, b) => a + b, 0),
@@ -128,10 +139,7 @@ export const operators: Record<Exclude<Operator, LazyOperator>, Operate> = {
   Min: fold(Math.min),
   Max: fold(Math.max),
   Concat: concat,
-  Merge: (operand, name) =>
-    Object.fromEntries(
-      asList(operand, name).flatMap((map) => (isObject(map) ? Object.entries(map) : refuse(name, 'maps', map))),
-    ),
+  Merge: (operand, name) => Object.fromEntries(asList(operand, name).flatMap((map) => entriesOf(map, name))),
   Subtract: binary((a, b, name) => finite(asNumber(a, name) - asNumber(b, name), name)),
   Divide: binary((a, b, name) => {
     if (b === 0) throw new FailureError('bad_expression', 'Divide cannot divide by zero.');

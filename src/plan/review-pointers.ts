@@ -1,3 +1,4 @@
+import { spend } from './effort.ts';
 import { FailureError } from './failure.ts';
 import { isObject, type Json } from './json.ts';
 
@@ -21,6 +22,7 @@ export function leavesOf(data: Json): Leaf[] {
 
 /** A copy of `value` with each scalar replaced. */
 export function mapLeaves(value: Json, replace: (leaf: Leaf) => Json, path: string[] = [], pointer = ''): Json {
+  spend(8);
   const inner = (member: Json, key: string): Json =>
     mapLeaves(member, replace, [...path, key], `${pointer}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`);
   if (Array.isArray(value)) return value.map((item, index) => inner(item, String(index)));

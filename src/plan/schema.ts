@@ -1,9 +1,10 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
-import addFormats from 'ajv-formats';
-import { RE2JS } from 're2js';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { metered, mostEffort, TooMuchWork } from './effort.ts';
 import { messageOf } from './failure.ts';
-import { copy, type Json } from './json.ts';
+import { copy, type Json, type JsonObject } from './json.ts';
+import { compilePattern } from './pattern.ts';
+import { compileSchema, metaErrorOf } from './schema-compiler.ts';
+import { mapSubschemas } from './subschemas.ts';
 
 export interface Problem {
   /** A path such as `items[0].price`; empty for the whole value. */
@@ -16,89 +17,90 @@ export interface Problem {
 const cacheLimit = 2000;
 const shownProblems = 10;
 
-/** Patterns in users' schemas run in linear time. */
-const regExp = Object.assign(
-  (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string): boolean => compiled.matcher(text).find(), toString: (): string => pattern };
-  },
-  { code: 're2js' },
-);
-
-const options: Options = {
-  allErrors: true,
-  strict: false,
-  useDefaults: true,
-  ownProperties: true,
-  verbose: true,
-  logger: false,
-  validateSchema: false,
-  addUsedSchema: false,
-  code: { regExp, optimize: false },
-};
-
 interface Compiled {
-  validate: ValidateFunction;
+  text: string;
   hasDefaults: boolean;
+  /** Finds every problem. */
+  thorough: ValidateFunction;
+  /** Stops at the first. */
+  hasty?: ValidateFunction;
 }
 
-let compilers: { draft7?: Ajv; draft2020?: Ajv } = {};
+type Checked = { value: Json; problems: Problem[] };
+type Mistake = { path: string[]; message: string };
+
 const byText = new Map<string, Compiled>();
 const byIdentity = new WeakMap<object, Compiled>();
-
-function compilerFor(schema: object, text: string): Ajv {
-  const declared = '$schema' in schema ? String(schema.$schema) : '';
-  const modern = declared
-    ? !declared.includes('draft-0')
-    : /"(prefixItems|unevaluated\w+|dependentRequired)"/.test(text);
-  const draft = modern ? 'draft2020' : 'draft7';
-  compilers[draft] ??= addFormats.default(modern ? new Ajv2020(options) : new Ajv(options)).addFormat('file', true);
-  return compilers[draft];
-}
 
 function compile(schema: object): Compiled {
   const known = byIdentity.get(schema);
   if (known) return known;
   const text = JSON.stringify(schema);
-  let compiled = byText.get(text);
-  if (!compiled) {
-    if (byText.size >= cacheLimit) {
-      byText.clear();
-      compilers = {};
-    }
-    // `$async` would make the validator answer with a promise, which reads as a pass.
-    const validate = compilerFor(schema, text).compile({ ...JSON.parse(text), $async: false });
-    compiled = { validate, hasDefaults: text.includes('"default"') };
-    byText.set(text, compiled);
-  }
+  const compiled = byText.get(text) ?? {
+    text,
+    hasDefaults: text.includes('"default"'),
+    thorough: compileSchema(text, true),
+  };
+  if (byText.size >= cacheLimit) byText.clear();
+  byText.set(text, compiled);
   byIdentity.set(schema, compiled);
   return compiled;
 }
 
 /** Why `schema` is not a usable JSON Schema, with the path of the mistake; undefined if it is one. */
-export function schemaMistake(schema: object): { path: string[]; message: string } | undefined {
+export function schemaMistake(schema: object): Mistake | undefined {
   try {
-    const compiler = compilerFor(schema, JSON.stringify(schema));
-    if (!compiler.validateSchema({ ...schema, $schema: undefined })) {
-      const [error] = compiler.errors ?? [];
-      if (error) return { path: pathOf(error), message: problemOf(error).message };
-    }
-    compile(schema);
-    return undefined;
+    const error = metaErrorOf(schema);
+    if (error) return { path: pathOf(error), message: problemOf(error).message };
+    const [mistake] = patternMistakes(schema as JsonObject, []);
+    if (!mistake) compile(schema);
+    return mistake;
   } catch (error) {
     return { path: [], message: messageOf(error) };
   }
 }
 
-/** Checks a value, and gives it back with the schema's defaults filled in. The value passed is never changed. */
-export function conform(schema: object, value: Json): { value: Json; problems: Problem[] } {
+function patternMistakes(schema: JsonObject, path: string[]): Mistake[] {
+  const mistakes: Mistake[] = [];
   try {
-    const { validate, hasDefaults } = compile(schema);
-    const filled = hasDefaults ? copy(value) : value;
-    return { value: filled, problems: validate(filled) ? [] : problemsOf(validate.errors ?? []) };
+    if (typeof schema.pattern === 'string') compilePattern(schema.pattern);
   } catch (error) {
-    const message = `The value could not be checked against its schema: ${messageOf(error)}`;
+    mistakes.push({ path: [...path, 'pattern'], message: messageOf(error).replace(/^The/, 'the').slice(0, -1) });
+  }
+  mapSubschemas(schema, (part, ...keys) => {
+    mistakes.push(...patternMistakes(part, [...path, ...keys]));
+    return part;
+  });
+  return mistakes;
+}
+
+/** Checks a value, and gives it back with the schema's defaults filled in. The value passed is never changed. */
+export function conform(schema: object, value: Json): Checked {
+  try {
+    const compiled = compile(schema);
+    return metered(() => check(compiled, value));
+  } catch (error) {
+    const reason = error instanceof TooMuchWork ? 'it would take longer than one step may compute' : messageOf(error);
+    const message = `The value could not be checked against its schema: ${reason}`;
     return { value, problems: [{ field: '', code: 'invalid_value', message }] };
+  }
+}
+
+function check(compiled: Compiled, given: Json): Checked {
+  const run = (validate: ValidateFunction): Checked => {
+    const value = compiled.hasDefaults ? copy(given) : given;
+    const problems = validate(value) ? [] : problemsOf(validate.errors ?? []);
+    // The validator outlives this run, and its errors hold the value.
+    validate.errors = null;
+    return { value, problems };
+  };
+  try {
+    return metered(() => run(compiled.thorough), { most: mostEffort / 4 });
+  } catch (error) {
+    if (!(error instanceof TooMuchWork)) throw error;
+    // Going on past a problem walks every alternative of a tree to its leaves, and lists each row of a wrong table.
+    compiled.hasty ??= compileSchema(compiled.text, false);
+    return run(compiled.hasty);
   }
 }
 

@@ -332,14 +332,33 @@ describe('what each model accepts', () => {
   });
 
   test.each([
-    ['max_tokens is too large: 32000. This model supports at most 8192 completion tokens.', 8192],
-    ["This model's maximum context length is 4,096 tokens. However, you requested 32002 tokens.", 3837],
-  ])('learns a limit from "%s"', async (message, limit) => {
-    const server = await serve((_, response) => response.writeHead(400).end(JSON.stringify({ error: { message } })));
-    const config = providers('OpenAICompatible', server.url);
-    const retryable = async () => (await ask(config, { models: ['main/small'] })).failures[0].failure.retryable;
-    expect([await retryable(), await retryable()]).toEqual([true, false]);
+    [400, 'max_tokens is too large: 32000. This model supports at most 8192 completion tokens.', 8192],
+    [400, 'The maximum tokens you requested exceeds the model limit of 5000.', 5000],
+    [400, "This model's maximum context length is 4,096 tokens. However, you requested 32002 tokens.", 3837],
+    [422, '`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 2 `inputs` tokens', 3837],
+    [413, 'Request too large for model `small` on tokens per minute (TPM): Limit 8000, Requested 32002', 7741],
+    [429, 'Request too large for small on tokens per min (TPM): Limit 30000, Requested 32002.', 29_741],
+  ])('asks again within the limit that a %i names: "%s"', async (status, message, limit) => {
+    const server = await serve((_, response) => response.writeHead(status).end(JSON.stringify({ error: { message } })));
+    const { failures } = await ask(providers('OpenAICompatible', server.url), { models: ['main/small'] });
+    expect(failures).toMatchObject([{ failure: { status, retryable: false } }]);
     expect(server.requests.map(({ body }) => JSON.parse(body).max_tokens)).toEqual([32_000, limit]);
+  });
+
+  test("gives Mistral's models the call ids and the order of turns that they take", async () => {
+    const messages = [
+      { role: 'user', text: 'hello' },
+      { role: 'assistant', text: '', calls: [{ id: 'toolu_01A', operation: 'Track', input: {} }] },
+      { role: 'result', id: 'toolu_01A', result: 'here' },
+      { role: 'user', text: 'hello' },
+    ];
+    expect((await sentBody('OpenAICompatible', 'devstral-small', { messages })).messages).toMatchObject([
+      { role: 'user' },
+      { tool_calls: [{ id: 'call00000' }] },
+      { role: 'tool', tool_call_id: 'call00000' },
+      { role: 'assistant' },
+      { role: 'user' },
+    ]);
   });
 });
 

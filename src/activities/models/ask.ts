@@ -3,7 +3,7 @@ import { type Failure, FailureError, messageOf } from '../../plan/failure.ts';
 import { own } from '../../plan/json.ts';
 import { leastOutput, type ModelRequest } from '../../plan/message.ts';
 import type { RunFiles } from '../tool-context.ts';
-import { redact } from '../tools/secrets.ts';
+import { redact, redactPieces } from '../tools/secrets.ts';
 import type { ModelTry, Reply, Tokens, TryOutcome } from './model-try.ts';
 
 export interface AskContext {
@@ -28,10 +28,6 @@ export async function askModel(request: ModelRequest, context: AskContext): Prom
   const { config, signal, files } = context;
   const answer: ModelAnswer = { failures: [], usage: [] };
   let spoke = false;
-  const onText = (text: string): void => {
-    spoke = true;
-    context.onText(text);
-  };
 
   for (const model of request.models) {
     const spent = request.metered ? answer.usage.reduce((sum, { input, output }) => sum + input + output, 0) : 0;
@@ -39,10 +35,24 @@ export async function askModel(request: ModelRequest, context: AskContext): Prom
     if (signal.aborted || (spent > 0 && maxTokens < leastOutput)) break;
     if (spoke) context.onRestart();
     spoke = false;
+    const live = redactPieces(config, (text) => {
+      spoke = true;
+      context.onText(text);
+    });
     const [providerName = '', ...path] = model.split('/');
-    const outcome = await tryModel({ request: { ...request, maxTokens }, model, providerName, id: path.join('/'), config, signal, files, onText });
+    const outcome = await tryModel({
+      request: { ...request, maxTokens },
+      model,
+      providerName,
+      id: path.join('/'),
+      config,
+      signal,
+      files,
+      onText: live.add,
+    });
     if (outcome.tokens) answer.usage.push({ model, ...outcome.tokens });
     if ('reply' in outcome) {
+      live.end();
       const scripted = own(config.providers, providerName)?.kind === 'Scripted';
       return { ...answer, reply: { ...outcome.reply, model, scripted } };
     }

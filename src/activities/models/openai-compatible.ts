@@ -7,6 +7,10 @@ const reasoningModel = /(^|\/)(o\d(-|$)|gpt-(?!5-chat)[5-9])/;
 /** Groq refuses a reply that comes back with its reasoning, which others need in order to go on after a tool call. */
 const refusesReasoning = /\/\/api\.groq\.com\//;
 
+const mistralModel = /(mi[sx]|minis|magis|codes|devs|pix)tral/i;
+
+type WireMessage = { role: string; tool_call_id?: string; tool_calls?: { id: string }[] };
+
 export function openaiCompatible({ id, connection, tools, schema, effort }: DialectInput): Dialect {
   const provider = createOpenAICompatible({
     ...connection,
@@ -21,6 +25,7 @@ export function openaiCompatible({ id, connection, tools, schema, effort }: Dial
         max_tokens: undefined,
         max_completion_tokens: body.max_tokens,
       }),
+      ...(mistralModel.test(id) && { messages: forMistral(body.messages) }),
       ...(refusesReasoning.test(connection.baseURL) && {
         messages: body.messages.map((message: object) => ({ ...message, reasoning_content: undefined })),
       }),
@@ -35,4 +40,23 @@ export function openaiCompatible({ id, connection, tools, schema, effort }: Dial
       providerOptions: { openaiCompatible: { strictJsonSchema: false, reasoningEffort: effort } },
     },
   };
+}
+
+/** Wherever it is served, Mistral takes only call ids of nine letters and digits, and no user's turn after a result. */
+function forMistral(messages: WireMessage[]): object[] {
+  const ids = new Map<string, string>();
+  const short = (id: string): string => {
+    if (!ids.has(id)) ids.set(id, `call${String(ids.size).padStart(5, '0')}`);
+    return ids.get(id) ?? id;
+  };
+  return messages.flatMap((message, index) => [
+    ...(message.role === 'user' && messages[index - 1]?.role === 'tool'
+      ? [{ role: 'assistant', content: 'Noted.' }]
+      : []),
+    {
+      ...message,
+      tool_call_id: message.tool_call_id && short(message.tool_call_id),
+      tool_calls: message.tool_calls?.map((call) => ({ ...call, id: short(call.id) })),
+    },
+  ]);
 }

@@ -19,6 +19,8 @@ interface Sent {
   maxTokens: number;
 }
 
+const refusesLength = [400, 413, 422, 429];
+
 const unsendable = [UnsupportedFunctionalityError, InvalidPromptError, InvalidArgumentError];
 
 /** Whatever the SDK threw or streamed, as one sentence that names the cause. */
@@ -58,20 +60,16 @@ function refusal(error: APICallError, { provider, maxTokens }: Sent, attempt: Mo
     return { code: 'provider_auth', message, retryable: false, status };
   }
   const message = `${model} answered ${status}: ${said}`;
-  if ((status === 400 || status === 422) && learnLimit(provider, attempt, maxTokens, said)) {
-    return {
-      code: 'reply_limit',
-      message: `${message} (The next request will ask for a shorter reply.)`,
-      retryable: true,
-    };
+  if (refusesLength.includes(status) && learnLimit(provider, attempt, maxTokens, said)) {
+    return { code: 'reply_limit', message, retryable: true };
   }
   const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
   return {
     code: status === 429 ? 'rate_limited' : 'model_error',
     message,
     status,
-    // OpenAI answers 429 when an account is out of credit, too.
-    retryable: isRetryableStatus(status) && !body.includes('insufficient_quota'),
+    // OpenAI answers 429 too when an account is out of credit, or one request is above its limit for a minute.
+    retryable: isRetryableStatus(status) && !/insufficient_quota|Request too large/.test(body),
     ...retryAfter({ 'retry-after': delay, ...headers }),
   };
 }

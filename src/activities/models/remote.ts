@@ -19,12 +19,22 @@ const dialects: Record<RemoteProvider['kind'], () => Promise<(input: DialectInpu
   OpenAICompatible: async () => (await import('./openai-compatible.ts')).openaiCompatible,
 };
 
+/** A model may name its reply limit, its context window and its account's limit, one after another. */
+const mostRefusals = 3;
+
 const slotsByProvider = new WeakMap<RemoteProvider, Slots>();
 
 export function askRemote(provider: RemoteProvider, attempt: ModelTry): Promise<TryOutcome> {
   const slots = slotsByProvider.get(provider) ?? new Slots(provider.concurrency ?? Infinity);
   slotsByProvider.set(provider, slots);
-  return slots.hold(attempt.signal, () => send(provider, attempt));
+  return slots.hold(attempt.signal, async () => {
+    // A refusal of the reply's length costs nothing and names the limit, so the request is made again to fit.
+    for (let refusals = 0; ; refusals++) {
+      const outcome = await send(provider, attempt);
+      if (refusals === mostRefusals || !('failure' in outcome) || outcome.failure.code !== 'reply_limit')
+        return outcome;
+    }
+  });
 }
 
 /** Uses the AI SDK's providers directly: the layer above them retries, downloads files and runs tools. */

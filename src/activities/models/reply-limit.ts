@@ -11,6 +11,15 @@ const knownLimits: [RegExp, number][] = [
 /** A number below this in a refusal is a status, the bottom of a range or part of a name. */
 const leastLimit = 1000;
 
+/** How providers name a limit that the input and the reply share. */
+const windowPhrases = [
+  /context (?:length|window|limit)\D{1,12}(?:\d+ \+ \d+ > )?(\d+)/i,
+  /max_model_len\D{1,20}(\d+)/,
+  /tokens \+ `?max_new_tokens`? must be <= (\d+)/,
+  // Groq and OpenAI count the longest reply against an account's tokens for a minute.
+  /Request too large.*?\bLimit (\d+)/i,
+];
+
 interface Learned {
   reply?: number;
   /** Shared by the input and the reply. */
@@ -31,8 +40,9 @@ export function replyLimit(provider: RemoteProvider, { id, request }: ModelTry):
 /** Remembers the limit that a refusal names. True if the same request would now ask for less. */
 export function learnLimit(provider: RemoteProvider, attempt: ModelTry, asked: number, refusal: string): boolean {
   const text = refusal.replace(/(?<=\d),(?=\d{3})/g, '');
-  const window = Number(/context (?:length|window|limit)\D{1,12}(?:\d+ \+ \d+ > )?(\d+)/i.exec(text)?.[1]);
-  const named = /max_?(completion_|output_?|new_)?tokens/i.test(text) ? (text.match(/(?<![\w-])\d+\b/g) ?? []) : [];
+  const window = Number(windowPhrases.map((phrase) => phrase.exec(text)?.[1]).find(Boolean));
+  const isOfReply = /max(imum)?[_ ]?((completion|output|new)[_ ]?)?tokens/i.test(text) && !/per min/i.test(text);
+  const named = isOfReply ? (text.match(/(?<![\w-])\d+\b/g) ?? []) : [];
   const limits = named.map(Number).filter((limit) => limit >= leastLimit && limit < asked);
   if (!window && limits.length === 0) return false;
   // Google names the first value past the limit.

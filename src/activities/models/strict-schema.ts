@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../plan/json.ts';
-import { hasType, mapSchema } from './wire-schema.ts';
+import { mapSchema } from '../../plan/subschemas.ts';
+import { hasType } from './wire-schema.ts';
 
 const strictKeywords = new Set([
   ...['type', 'title', 'description', 'enum', 'anyOf', 'properties', 'required', 'additionalProperties'],

@@ -1,10 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../plan/json.ts';
+import { mapSchema } from '../../plan/subschemas.ts';
 
-const schemaMaps = ['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'];
-const schemaHolders = [
-  ...['items', 'prefixItems', 'additionalItems', 'contains', 'additionalProperties', 'propertyNames'],
-  ...['anyOf', 'oneOf', 'allOf', 'not', 'if', 'then', 'else'],
-];
 const refusedAtRoot = ['anyOf', 'oneOf', 'allOf', 'not', 'enum'];
 
 /** A user's schema in the form that every provider takes: an object at the root. */
@@ -12,20 +8,6 @@ export interface WireSchema {
   schema: JsonObject;
   /** The value travels as `{ value }`. */
   wrapped: boolean;
-}
-
-/** Rebuilds a schema from its leaves up. */
-export function mapSchema(schema: JsonObject, change: (node: JsonObject) => JsonObject): JsonObject {
-  const visit = (value: Json): Json => {
-    if (Array.isArray(value)) return value.map(visit);
-    return isObject(value) ? mapSchema(value, change) : value;
-  };
-  const members = Object.entries(schema).map(([keyword, value]): [string, Json] => {
-    if (schemaHolders.includes(keyword)) return [keyword, visit(value)];
-    if (!schemaMaps.includes(keyword) || !isObject(value)) return [keyword, value];
-    return [keyword, Object.fromEntries(Object.entries(value).map(([name, member]) => [name, visit(member)]))];
-  });
-  return change(Object.fromEntries(members));
 }
 
 export function hasType(node: JsonObject, type: string): boolean {

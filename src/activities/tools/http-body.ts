@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
 import { decodeBuffer, getEncoding } from 'encoding-sniffer';
 import type { Json } from '../../plan/json.ts';
-import type { RunFiles } from '../tool-context.ts';
+import type { ToolContext } from '../tool-context.ts';
 import type { HttpResponse } from './http-exchange.ts';
+import { redact, saveReceived } from './secrets.ts';
 
 /** Such as `text/html`; empty if the response declares none. */
 export function mediaTypeOf({ headers }: HttpResponse): string {
@@ -41,14 +43,17 @@ export function decodeBody(response: HttpResponse, encoding?: string): { text: s
 }
 
 /** The body as a result: parsed if it is JSON, null if it is empty, and saved as a file of the run if it is not text. */
-export async function bodyValue(response: HttpResponse, files: RunFiles): Promise<{ value: Json; charset: string }> {
+export async function bodyValue(
+  response: HttpResponse,
+  context: ToolContext,
+): Promise<{ value: Json; charset: string }> {
   const { bytes, url } = response;
   const type = mediaTypeOf(response);
   if (bytes.length === 0) return { value: null, charset: 'utf-8' };
   if (!isText(response)) {
-    const filename = posix.basename(url.pathname) || 'download';
+    const filename = posix.basename(percentDecode(redact(context.config, url.pathname))) || 'download';
     return {
-      value: await files.write({ filename, mimeType: type || 'application/octet-stream', bytes }),
+      value: await saveReceived(context, { filename, mimeType: type || 'application/octet-stream', bytes }),
       charset: 'binary',
     };
   }

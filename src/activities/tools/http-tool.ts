@@ -36,7 +36,7 @@ export async function runHttpTool(
     },
     context,
   );
-  return (await bodyValue(response, context.files)).value;
+  return (await bodyValue(response, context)).value;
 }
 
 function fill(part: string, fields: JsonObject): string {

@@ -2,21 +2,17 @@ import { posix } from 'node:path';
 import { type CallToolResult, type ContentBlock, ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import { FailureError } from '../../plan/failure.ts';
 import type { Json, JsonObject } from '../../plan/json.ts';
-import type { RunFiles, ToolContext } from '../tool-context.ts';
+import type { ToolContext } from '../tool-context.ts';
 import { jsonOrText } from './http-body.ts';
-import { excerpt } from './secrets.ts';
+import { excerpt, saveReceived } from './secrets.ts';
 
 /** Structured content if there is any; else the text, parsed if it is a JSON map or list; else a list of the blocks. */
-export async function resultValue(
-  label: string,
-  result: CallToolResult,
-  { config, files }: ToolContext,
-): Promise<Json> {
+export async function resultValue(label: string, result: CallToolResult, context: ToolContext): Promise<Json> {
   const { content, structuredContent, isError } = result;
   const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
   const text = texts.join('\n');
   if (isError) {
-    const reason = excerpt(config, text || JSON.stringify(structuredContent) || 'it gave no reason', 2000);
+    const reason = excerpt(context.config, text || JSON.stringify(structuredContent) || 'it gave no reason', 2000);
     // Servers report arguments that they refuse in this way too.
     const retryable = !text.includes(`MCP error ${ErrorCode.InvalidParams}`);
     throw new FailureError('tool_error', `${label} failed: ${reason}`, { retryable });
@@ -24,12 +20,12 @@ export async function resultValue(
   if (structuredContent) return structuredContent as JsonObject;
   if (content.length === 0) return null;
   if (texts.length === content.length) return /^\s*[[{]/.test(text) ? jsonOrText(text) : text;
-  return Promise.all(content.map((block) => blockValue(block, files)));
+  return Promise.all(content.map((block) => blockValue(block, context)));
 }
 
-async function blockValue(block: ContentBlock, files: RunFiles): Promise<Json> {
+async function blockValue(block: ContentBlock, context: ToolContext): Promise<Json> {
   const save = (filename: string, base64: string, mimeType = 'application/octet-stream'): Promise<Json> =>
-    files.write({ filename, mimeType, bytes: Buffer.from(base64, 'base64') });
+    saveReceived(context, { filename, mimeType, bytes: Buffer.from(base64, 'base64') });
   switch (block.type) {
     case 'text':
       return block.text;

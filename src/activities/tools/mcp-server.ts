@@ -1,13 +1,14 @@
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { CallToolResultSchema, ErrorCode, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import { CallToolResultSchema, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import type { Config, McpServer } from '../../config/config.ts';
 import { FailureError, isRetryableStatus, messageOf } from '../../plan/failure.ts';
-import { isObject, type Json, type JsonObject } from '../../plan/json.ts';
+import { isObject, type Json } from '../../plan/json.ts';
 import type { ToolDescription } from '../../plan/operation.ts';
 import type { ToolContext } from '../tool-context.ts';
 import { causes, neverConnected, troubleOf } from './connections.ts';
 import { resultValue } from './mcp-result.ts';
-import { McpSession } from './mcp-session.ts';
+import { checkableSchema } from './mcp-schema.ts';
+import { McpSession, type Tool } from './mcp-session.ts';
 import { excerpt } from './secrets.ts';
 
 /** The call's own timeout arrives through its signal; the SDK's would cut it off after a minute. */
@@ -31,7 +32,7 @@ export class McpServerLink {
   async describe(name: string): Promise<ToolDescription> {
     const { description, inputSchema, annotations } = (await this.#find(name)).tool;
     const idempotent = Boolean(annotations?.readOnlyHint || annotations?.idempotentHint);
-    return { description, schema: inputSchema as JsonObject, idempotent };
+    return { description, schema: checkableSchema(inputSchema), idempotent };
   }
 
   async call(name: string, input: Json, context: ToolContext): Promise<Json> {

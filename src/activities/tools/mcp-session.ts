@@ -4,12 +4,18 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import {
   ListToolsResultSchema,
   McpError,
-  type Tool,
   ToolListChangedNotificationSchema,
+  ToolSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Config, McpServer } from '../../config/config.ts';
 import { configuredFetch } from './connections.ts';
 import { excerpt, readCredential, redact } from './secrets.ts';
+
+/** The SDK refuses a whole list for one tool's odd schema, such as an input with no `type` or an output that is a list. */
+const toolSchema = ToolSchema.pick({ name: true, description: true, annotations: true }).loose();
+const pageSchema = ListToolsResultSchema.extend({ tools: toolSchema.array() });
+
+export type Tool = ReturnType<typeof toolSchema.parse>;
 
 const keptStderr = 64 * 1024;
 const farewellMs = 1000;
@@ -101,7 +107,7 @@ export class McpSession {
     const seen = new Set<string | undefined>();
     for (let cursor: string | undefined; !seen.has(cursor); ) {
       seen.add(cursor);
-      const page = await this.client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema);
+      const page = await this.client.request({ method: 'tools/list', params: { cursor } }, pageSchema);
       for (const tool of page.tools) tools.set(tool.name, tool);
       cursor = page.nextCursor || undefined;
     }

@@ -1,6 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import type { Config, Credential } from '../../config/config.ts';
 import { FailureError } from '../../plan/failure.ts';
+import type { FileInfo } from '../../plan/file.ts';
 import { own } from '../../plan/json.ts';
+import type { RunFiles, ToolContext } from '../tool-context.ts';
 import { echoPattern } from './echoes.ts';
 
 const mask = '[redacted]';
@@ -35,18 +38,52 @@ interface Redactor {
   pattern: RegExp;
   /** Secrets made of digits, which a server may echo as JSON numbers. */
   numbers: Set<number>;
+  /** Matches a character that no spelling of a secret holds. */
+  foreign: RegExp;
 }
 
 const redactors = new WeakMap<Config, Redactor | null>();
 
 /** Masks every secret and credential in a JSON value, keys included. The value passed is never changed. */
 export function redact<T>(config: Config, value: T): T {
-  let redactor = redactors.get(config);
-  if (redactor === undefined) {
-    redactor = redactorFor(secretValues(config));
-    redactors.set(config, redactor);
-  }
+  const redactor = redactorOf(config);
   return redactor ? (masked(value, redactor) as T) : value;
+}
+
+/** Masks a text that comes in pieces. Its last word is held back until it is whole, or until `end`. */
+export function redactPieces(config: Config, emit: (text: string) => void): { add(piece: string): void; end(): void } {
+  const redactor = redactorOf(config);
+  let held = '';
+  const release = (text: string): void => {
+    if (text) emit(text);
+  };
+  return {
+    add(piece) {
+      if (!redactor) return emit(piece);
+      let cut = piece.length;
+      while (cut > 0 && !redactor.foreign.test(piece.charAt(cut - 1))) cut--;
+      if (cut > 0) release(redact(config, held + piece.slice(0, cut)));
+      held = cut > 0 ? piece.slice(cut) : held + piece;
+    },
+    end() {
+      release(redact(config, held));
+      held = '';
+    },
+  };
+}
+
+/** Saves a file that came from outside, with secrets masked in its name and, if it is text, in its bytes. */
+export function saveReceived(
+  { config, files }: ToolContext,
+  file: Parameters<RunFiles['write']>[0],
+): Promise<FileInfo> {
+  const bytes = isUtf8(file.bytes) ? Buffer.from(redact(config, Buffer.from(file.bytes).toString())) : file.bytes;
+  return files.write({ filename: redact(config, file.filename), mimeType: redact(config, file.mimeType), bytes });
+}
+
+function redactorOf(config: Config): Redactor | null {
+  if (!redactors.has(config)) redactors.set(config, redactorFor(secretValues(config)));
+  return redactors.get(config) ?? null;
 }
 
 /** The start of a text, on one line. It is redacted first, since a secret cut in two could not be found later. */
@@ -67,7 +104,13 @@ function masked(value: unknown, redactor: Redactor): unknown {
 
 function redactorFor(values: string[]): Redactor | null {
   if (values.length === 0) return null;
-  return { pattern: echoPattern(values), numbers: new Set(values.filter((v) => /^[1-9]\d*$/.test(v)).map(Number)) };
+  const units = [...new Set(values.join('').split(''))].map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+  const foreign = new RegExp(`[^!-~${units.map((unit) => `\\u${unit}`).join('')}]`);
+  return {
+    foreign,
+    pattern: echoPattern(values),
+    numbers: new Set(values.filter((v) => /^[1-9]\d*$/.test(v)).map(Number)),
+  };
 }
 
 function secretValues(config: Config): string[] {

@@ -1,8 +1,8 @@
 import type { Expression } from '../../plan/expression.ts';
 import type { JsonObject } from '../../plan/json.ts';
 import type { Call } from '../../plan/node.ts';
+import { closest } from '../../plan/suggest.ts';
 import { asShape, eitherShape, mapShape, type Shape } from '../shape.ts';
-import { closest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { atOnce, block, feed } from './build.ts';
 import { type Declared, isInvoke, unboundInput, useOperation } from './declared.ts';

@@ -3,8 +3,8 @@ import { invokeWorkflowBuiltin } from '../../plan/builtins/reshape/invoke-workfl
 import type { Expression } from '../../plan/expression.ts';
 import { isObject, type Json, type JsonObject } from '../../plan/json.ts';
 import type { Operation } from '../../plan/operation.ts';
+import { suggest } from '../../plan/suggest.ts';
 import { asShape, requiredOf, type Shape } from '../shape.ts';
-import { suggest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import type { Entry } from './entry.ts';
 import { compileCondition, compileMapping } from './expression.ts';

@@ -1,6 +1,6 @@
+import { closest, suggest } from '../../plan/suggest.ts';
 import { checkSchema } from '../check-schema.ts';
 import type { Diagnostics } from '../diagnostics.ts';
-import { closest, suggest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import type { EntrySchema } from './field-schemas.ts';
 import { entrySchema } from './file-schema.ts';

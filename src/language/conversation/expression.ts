@@ -1,15 +1,15 @@
 import { type Expression, literal, type Operator } from '../../plan/expression.ts';
 import { messageOf } from '../../plan/failure.ts';
 import { isObject, type Json } from '../../plan/json.ts';
-import { compilePattern } from '../../plan/operators.ts';
+import { compilePattern } from '../../plan/pattern.ts';
+import { suggest } from '../../plan/suggest.ts';
 import { describeTypes, eitherShape, listShape, mapShape, mayBe, type Shape, typeOfValue, typesOf } from '../shape.ts';
-import { suggest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { text } from './build.ts';
 import { compileField, isReadablePath, unknown } from './field.ts';
 import { operationOf, reportMisspeltOperator } from './misspelt-operator.ts';
 import { isOperator, operatorNames, operatorSchemas } from './operator-schemas.ts';
-import type { Site, Typed } from './site.ts';
+import type { ExpressionSite, Typed } from './site.ts';
 import { compileTemplate, looksLikeTemplate } from './template.ts';
 
 /** `Instructions`, `Bind` and `Question` are compiled at each use, so a plan can outgrow its file. */
@@ -22,35 +22,35 @@ export function computedBy(node: YamlNode): Typed | undefined {
   return computed.get(node);
 }
 
-export function compileExpression(node: YamlNode, site: Site): Typed {
+export function compileExpression(node: YamlNode, site: ExpressionSite): Typed {
   return bounded(node, site, () => compile(node, site));
 }
 
 /** An expression that must give one of `types`. `label` names it in a message. */
-export function compileTyped(node: YamlNode, site: Site, label: string, ...types: string[]): Typed {
+export function compileTyped(node: YamlNode, site: ExpressionSite, label: string, ...types: string[]): Typed {
   const typed = compileExpression(node, site);
   expectType(node, typed.shape, { label, types }, site);
   return typed;
 }
 
-export function compileCondition(node: YamlNode | undefined, site: Site): Expression | undefined {
+export function compileCondition(node: YamlNode | undefined, site: ExpressionSite): Expression | undefined {
   return node && compileTyped(node, site, 'A condition', 'boolean').expression;
 }
 
 /** A template, or an expression whose value is kept as it is. */
-export function compileTask(node: YamlNode, site: Site): Expression {
+export function compileTask(node: YamlNode, site: ExpressionSite): Expression {
   if (node.text === undefined) return compileExpression(node, site).expression;
   return bounded(node, site, () => ({ expression: compileTemplate(node, site), shape: undefined })).expression;
 }
 
 /** A template, or an expression whose value is written as text. */
-export function compileText(node: YamlNode | undefined, site: Site): Expression | undefined {
+export function compileText(node: YamlNode | undefined, site: ExpressionSite): Expression | undefined {
   const expression = node && compileTask(node, site);
   return expression && node.text === undefined ? text(expression) : expression;
 }
 
 /** A map whose keys are fields, never operators. A field that a schema marks optional is left out when it is null. */
-export function compileMapping(node: YamlNode, site: Site): Typed {
+export function compileMapping(node: YamlNode, site: ExpressionSite): Typed {
   return bounded(node, site, () => compileMap(node, site, true));
 }
 
@@ -60,7 +60,7 @@ export function shapeOfValue(value: Json): Shape {
   return { type: typeOfValue(value) };
 }
 
-function bounded(node: YamlNode, site: Site, build: () => Typed): Typed {
+function bounded(node: YamlNode, site: ExpressionSite, build: () => Typed): Typed {
   const { file, diagnostics } = site;
   if (file.size > maxPlanSize) return unknown;
   file.size += JSON.stringify(node.value).length;
@@ -87,7 +87,7 @@ function countNodes(expression: Expression): number {
   return partsOf(expression).reduce((sum, part) => sum + countNodes(part), 1);
 }
 
-function compile(node: YamlNode, site: Site): Typed {
+function compile(node: YamlNode, site: ExpressionSite): Typed {
   const operation = operationOf(node);
   if (operation || reportMisspeltOperator(node, site)) {
     const typed = operation ? compileOperation(...operation, site) : unknown;
@@ -119,7 +119,7 @@ function constants(expressions: Expression[]): Json[] | undefined {
   return expressions.every((one) => one.op === 'Literal') ? expressions.map((one) => one.value) : undefined;
 }
 
-function compileMap(node: YamlNode, site: Site, isInput: boolean, nested = false): Typed {
+function compileMap(node: YamlNode, site: ExpressionSite, isInput: boolean, nested = false): Typed {
   const members = node.entries.map(([key, member]): [string, Typed] => [
     key,
     isInput && isPlainMap(member, site) ? compileMap(member, site, true, true) : compile(member, site),
@@ -133,11 +133,11 @@ function compileMap(node: YamlNode, site: Site, isInput: boolean, nested = false
   return { expression: { op: 'Map', entries, ...(sparse.length > 0 && { sparse }) }, shape };
 }
 
-function isPlainMap(node: YamlNode, site: Site): boolean {
+function isPlainMap(node: YamlNode, site: ExpressionSite): boolean {
   return node.map !== undefined && !operationOf(node) && !reportMisspeltOperator(node, site);
 }
 
-function compileOperation(name: string, operand: YamlNode, site: Site): Typed {
+function compileOperation(name: string, operand: YamlNode, site: ExpressionSite): Typed {
   if (isOperator(name)) return compileOperator(name, operand, site);
   if (name === 'Literal') return { expression: literal(operand.value), shape: shapeOfValue(operand.value) };
   if (name === 'Text') {
@@ -150,13 +150,13 @@ function compileOperation(name: string, operand: YamlNode, site: Site): Typed {
   return wrongOperands(name, name === 'Field' ? 'a path, such as Trigger.Prompt' : 'a map', operand, site);
 }
 
-function wrongOperands(name: string, wanted: string, operand: YamlNode, site: Site): Typed {
+function wrongOperands(name: string, wanted: string, operand: YamlNode, site: ExpressionSite): Typed {
   const fix = `For a map with the key ${name}, write { Object: { ${name}: … } }.`;
   site.diagnostics.error(operand, 'bad_operands', `${name} takes ${wanted}.`, fix);
   return unknown;
 }
 
-function compileOperator(op: Operator, operand: YamlNode, site: Site): Typed {
+function compileOperator(op: Operator, operand: YamlNode, site: ExpressionSite): Typed {
   const { operands, takes = [], gives, lenient } = operatorSchemas[op];
   const compileOperand = (node: YamlNode, index: number): Typed => {
     const { expression, shape } = compile(node, site);
@@ -186,7 +186,7 @@ function compileOperator(op: Operator, operand: YamlNode, site: Site): Typed {
   return { expression, shape: shape ?? eitherShape(choices.map((choice) => choice.shape)) };
 }
 
-function checkPattern(node: YamlNode, { diagnostics }: Site): void {
+function checkPattern(node: YamlNode, { diagnostics }: ExpressionSite): void {
   try {
     if (node.text !== undefined) compilePattern(node.text);
   } catch (error) {
@@ -203,7 +203,7 @@ function expectType(
   node: YamlNode,
   shape: Shape,
   { label, types }: { label: string; types: string[] },
-  site: Site,
+  site: ExpressionSite,
 ): void {
   if (mayBe(shape, types)) return;
   const [only, another] = node.entries;

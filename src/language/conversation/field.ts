@@ -1,10 +1,10 @@
 import { literal, type Segment } from '../../plan/expression.ts';
 import { formatPath } from '../../plan/field-path.ts';
 import { own } from '../../plan/json.ts';
+import { suggest } from '../../plan/suggest.ts';
 import type { Place } from '../diagnostics.ts';
 import { describeTypes, type Walk, walkShape } from '../shape.ts';
-import { suggest } from '../suggest.ts';
-import type { Site, Typed, Variable, WorkflowFile } from './site.ts';
+import type { ExpressionFile, ExpressionSite, Typed, Variable } from './site.ts';
 
 export const reservedNames = ['Trigger', 'Feed', 'Item', 'Index', 'Round', 'Run', 'Error'];
 
@@ -36,7 +36,7 @@ export function parsePath(written: string): { name: string; path: Segment[] } | 
   return { name, path };
 }
 
-function lookUp(name: string, site: Site): (Variable & { from: 'step' | 'variable' }) | undefined {
+function lookUp(name: string, site: ExpressionSite): (Variable & { from: 'step' | 'variable' }) | undefined {
   const known = name === 'Feed' ? { shape: site.feed } : site.variables.get(name);
   if (known) return { ...known, from: 'variable' };
   const scope = site.names.find((names) => names.has(name));
@@ -44,12 +44,12 @@ function lookUp(name: string, site: Site): (Variable & { from: 'step' | 'variabl
 }
 
 /** Whether a text is a path that starts with a name that can be read here. */
-export function isReadablePath(written: string, site: Site): boolean {
+export function isReadablePath(written: string, site: ExpressionSite): boolean {
   const parsed = parsePath(written.trim());
   return parsed !== undefined && lookUp(parsed.name, site) !== undefined;
 }
 
-export function compileField(written: string, place: Place, site: Site): Typed {
+export function compileField(written: string, place: Place, site: ExpressionSite): Typed {
   const parsed = parsePath(written.trim());
   if (!parsed) {
     const fix = written.includes('{{')
@@ -89,7 +89,7 @@ function explainMissing(
   return [message, `Read one item with ${reached}[0], or every item with ${reached}[*].`];
 }
 
-export function reportUnresolved({ unresolved, steps, diagnostics }: WorkflowFile): void {
+export function reportUnresolved({ unresolved, steps, diagnostics }: ExpressionFile): void {
   for (const { name, place, site, ended } of unresolved.slice(0, 500)) {
     const step = steps.get(name);
     const home = own(homes, name);

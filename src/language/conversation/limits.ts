@@ -2,12 +2,16 @@ import { formatDuration, parseDuration } from '../../plan/duration.ts';
 import { own } from '../../plan/json.ts';
 import { type Budget, type Ceilings, counters, type Policy } from '../../plan/limits.ts';
 import type { Node } from '../../plan/node.ts';
+import { closest } from '../../plan/suggest.ts';
+import type { CompileContext } from '../format.ts';
 import { mapShape, type Shape } from '../shape.ts';
-import { closest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileExpression } from './expression.ts';
-import { modelsOf, reachOf } from './reach.ts';
-import { type Site, withVariables } from './site.ts';
+import { type Callables, modelsOf, reachOf } from './reach.ts';
+import { type ExpressionSite, withVariables } from './site.ts';
+
+/** A budget also needs to know what its body may call, and the prices. */
+export type BudgetSite = ExpressionSite & { file: Callables & Pick<CompileContext, 'deployment'> };
 
 const errorShape = mapShape(
   [
@@ -24,7 +28,12 @@ export function readDuration(node: YamlNode | undefined): number | undefined {
 }
 
 /** The number or duration under `key`, which may not be above the ceiling. */
-export function readLimit(owner: YamlNode, key: string, ceiling: keyof Ceilings, site: Site): number | undefined {
+export function readLimit(
+  owner: YamlNode,
+  key: string,
+  ceiling: keyof Ceilings,
+  site: ExpressionSite,
+): number | undefined {
   const node = owner.get(key);
   const timed = ceiling === 'TurnDuration';
   const [limit, most] = [timed ? readDuration(node) : node?.number, site.file.ceilings[ceiling]];
@@ -42,7 +51,7 @@ export function readLimit(owner: YamlNode, key: string, ceiling: keyof Ceilings,
 }
 
 /** The `Budget` of `owner`, which covers `body`. */
-export function readBudget(owner: YamlNode, body: Node, site: Site): Budget | undefined {
+export function readBudget(owner: YamlNode, body: Node, site: BudgetSite): Budget | undefined {
   const node = owner.get('Budget');
   if (!node?.map) return undefined;
   if (!node.entries.length)
@@ -56,7 +65,7 @@ export function readBudget(owner: YamlNode, body: Node, site: Site): Budget | un
   };
 }
 
-function checkPrices(cost: YamlNode, body: Node, { file, diagnostics }: Site): void {
+function checkPrices(cost: YamlNode, body: Node, { file, diagnostics }: BudgetSite): void {
   const { deployment } = file;
   if (!deployment) return;
   const choices = modelsOf(reachOf(body, file)).flat();
@@ -74,7 +83,10 @@ export function policyKind(node: YamlNode | undefined): Policy['kind'] | undefin
 }
 
 /** `shape` is that of a `Return`'s value. */
-export function readPolicy(node: YamlNode | undefined, site: Site): { policy: Policy; shape?: Shape } | undefined {
+export function readPolicy(
+  node: YamlNode | undefined,
+  site: ExpressionSite,
+): { policy: Policy; shape?: Shape } | undefined {
   if (!node) return undefined;
   const kind = policyKind(node);
   if (kind === 'Return') {

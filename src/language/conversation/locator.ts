@@ -2,9 +2,9 @@ import type { Builtin } from '../../plan/builtins/definition.ts';
 import { builtins } from '../../plan/builtins/registry.ts';
 import { invokeWorkflowBuiltin } from '../../plan/builtins/reshape/invoke-workflow.ts';
 import type { HeaderValue, Locator } from '../../plan/operation.ts';
+import { closest, suggest } from '../../plan/suggest.ts';
 import { checkSecret } from '../deployment.ts';
 import type { CompileContext } from '../format.ts';
-import { closest, suggest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 
 const forms = {

@@ -1,8 +1,8 @@
-import { closest } from '../suggest.ts';
+import { closest } from '../../plan/suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { isReadablePath, parsePath } from './field.ts';
 import { isOperator, operatorNames, operatorSchemas } from './operator-schemas.ts';
-import type { Site } from './site.ts';
+import type { ExpressionSite } from './site.ts';
 import { looksLikeTemplate } from './template.ts';
 
 /** The operator and its operand, if the node is a map whose only key is an operator. */
@@ -15,7 +15,7 @@ export function operationOf(node: YamlNode): [string, YamlNode] | undefined {
  * A map with one key is data unless the key is an operator, so a slip such as `{ Feild: … }` would pass in silence.
  * It is told from data, such as `{ field: email }` or `{ Note: … }`, by whether its value suits the operator.
  */
-export function reportMisspeltOperator(node: YamlNode, site: Site): boolean {
+export function reportMisspeltOperator(node: YamlNode, site: ExpressionSite): boolean {
   const [only, another] = node.entries;
   const meant = only && !another ? closest(only[0], operatorNames) : undefined;
   if (!only || !meant || !suits(meant, only, site)) return false;
@@ -24,7 +24,7 @@ export function reportMisspeltOperator(node: YamlNode, site: Site): boolean {
   return true;
 }
 
-function suits(meant: string, [key, operand]: [string, YamlNode], site: Site): boolean {
+function suits(meant: string, [key, operand]: [string, YamlNode], site: ExpressionSite): boolean {
   const written = operand.text ?? '';
   if (meant === 'Field')
     return isReadablePath(written, site) || (/^[A-Z]/.test(written) && !!parsePath(written)?.path.length);

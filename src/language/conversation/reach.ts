@@ -6,7 +6,11 @@ import type { Node } from '../../plan/node.ts';
 import type { Operation } from '../../plan/operation.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { nodesOf } from '../../plan/walk.ts';
-import type { WorkflowFile } from './site.ts';
+import type { CompileContext } from '../format.ts';
+
+export interface Callables extends Pick<CompileContext, 'callee'> {
+  operations: ReadonlyMap<string, { operation?: Operation }>;
+}
 
 /** All that running a node may run, through agents and called workflows. */
 export interface Reach {
@@ -19,11 +23,7 @@ export interface Reach {
 }
 
 /** `pending` names the operations that a model may have chosen before `root` starts. */
-export function reachOf(
-  root: Node,
-  file: Pick<WorkflowFile, 'operations' | 'callee'>,
-  pending: Iterable<string> = [],
-): Reach {
+export function reachOf(root: Node, file: Callables, pending: Iterable<string> = []): Reach {
   const reach: Reach = { nodes: [], calls: [], offered: [], plans: [] };
   type Find = (name: string) => Operation | undefined;
   const bodies = new Map<Node, Find>([[root, (name) => file.operations.get(name)?.operation]]);

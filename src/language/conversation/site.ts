@@ -6,35 +6,44 @@ import type { Shape } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import type { Declared } from './declared.ts';
 
+/** What compiling an expression needs of its file, which may be of either format. */
+export interface ExpressionFile extends Pick<CompileContext, 'diagnostics' | 'ceilings'> {
+  /** Every named step so far, readable or not. */
+  steps: Map<string, YamlNode>;
+  /** Names that were not readable where they were read. Why is known only when the whole file has been seen. */
+  unresolved: { name: string; place: Place; site: ExpressionSite; ended: boolean }[];
+  /** Roughly how large the plan has grown. */
+  size: number;
+}
+
 /** What the compiler knows of the whole file, and gathers as it goes. */
-export interface WorkflowFile extends CompileContext {
+export interface WorkflowFile extends CompileContext, ExpressionFile {
   root: YamlNode;
   /** The workflow's own `Model`. */
   models: string[];
   operations: Map<string, Declared>;
   /** The operations that the steps so far have offered to the model. */
   offered: Set<string>;
-  /** Every named step so far, readable or not. */
-  steps: Map<string, YamlNode>;
   /** How many steps of each kind there have been. */
   counts: Map<string, number>;
-  /** Names that were not readable where they were read. Why is known only when the whole file has been seen. */
-  unresolved: { name: string; place: Place; site: Site; ended: boolean }[];
-  /** Roughly how large the plan has grown. */
-  size: number;
   compileSteps(steps: readonly YamlNode[], site: Site): Compiled;
 }
 
-/** A place in the workflow, with what can be read there. */
-export interface Site {
-  file: WorkflowFile;
+/** What an expression can read. */
+export interface ExpressionSite {
+  file: ExpressionFile;
   diagnostics: Diagnostics;
   feed: Shape;
-  /** The name of the step that gave the feed. */
-  feedName?: string;
   variables: ReadonlyMap<string, Variable>;
   /** The readable steps, innermost name scope first. */
   names: [Map<string, Shape>, ...Map<string, Shape>[]];
+}
+
+/** A place in the workflow. */
+export interface Site extends ExpressionSite {
+  file: WorkflowFile;
+  /** The name of the step that gave the feed. */
+  feedName?: string;
   /** In a loop or a ForEach: collects the shapes that its Exits give. */
   exits?: Shape[];
   /** Origins that the author wrote in the `Items` of the ForEach steps around. */
@@ -60,7 +69,7 @@ export interface Typed {
   shape: Shape;
 }
 
-export function withVariables(site: Site, variables: Record<string, Variable>): Site {
+export function withVariables<S extends ExpressionSite>(site: S, variables: Record<string, Variable>): S {
   return { ...site, variables: new Map([...site.variables, ...Object.entries(variables)]) };
 }
 

@@ -2,10 +2,10 @@ import { type Expression, literal } from '../../plan/expression.ts';
 import type { Place } from '../diagnostics.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileField, isReadablePath } from './field.ts';
-import type { Site } from './site.ts';
+import type { ExpressionSite } from './site.ts';
 
 /** Compiles text in which `{{ path }}` inserts a field. */
-export function compileTemplate(node: YamlNode, site: Site): Expression {
+export function compileTemplate(node: YamlNode, site: ExpressionSite): Expression {
   const [opening = '', ...pieces] = (node.text ?? '').split('{{');
   if (!pieces.length) return literal(opening);
   const parts = [literal(opening)];
@@ -24,6 +24,6 @@ export function compileTemplate(node: YamlNode, site: Site): Expression {
 }
 
 /** Whether a text has a `{{ path }}` that would work here. */
-export function looksLikeTemplate(text: string, site: Site): boolean {
+export function looksLikeTemplate(text: string, site: ExpressionSite): boolean {
   return [...text.matchAll(/\{\{([^{}]{1,200})\}\}/g)].some(([, path = '']) => isReadablePath(path, site));
 }

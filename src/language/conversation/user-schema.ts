@@ -1,29 +1,16 @@
-import { isObject, type Json, type JsonObject, own } from '../../plan/json.ts';
+import { type JsonObject, own } from '../../plan/json.ts';
 import { schemaMistake } from '../../plan/schema.ts';
+import { mapSubschemas, nestingKeywords } from '../../plan/subschemas.ts';
+import { closest } from '../../plan/suggest.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import { asShape, type Shape } from '../shape.ts';
-import { closest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 
-const nameToSchema = ['properties', 'patternProperties', 'definitions', '$defs'];
-const holdSchemas = [
-  'items',
-  'prefixItems',
-  'additionalProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'not',
-  'if',
-  'then',
-  'else',
-];
 const keywords = [
-  ...nameToSchema,
-  ...holdSchemas,
+  ...nestingKeywords,
   ...'type required enum const default description title format pattern minimum maximum exclusiveMinimum'.split(' '),
   ...'exclusiveMaximum minLength maxLength minItems maxItems uniqueItems minProperties maxProperties'.split(' '),
-  ...'additionalItems contains minContains maxContains examples example nullable id $id $ref $schema'.split(' '),
+  ...'minContains maxContains examples example nullable id $id $ref $schema'.split(' '),
 ];
 
 const fileSchema = {
@@ -60,6 +47,8 @@ export function readSchema(node: YamlNode | undefined, diagnostics: Diagnostics)
 
 function fixFor({ path, message }: { path: string[]; message: string }, at: YamlNode): string | undefined {
   if (message.includes('resolve reference')) return 'A $ref can point only into the same schema.';
+  if (message.startsWith('the pattern'))
+    return 'Say what must not match under not: { pattern: … }, and limit length with maxLength.';
   if (path.at(-1) === 'required') return 'List the required fields beside properties: required: [Name].';
   if (at.text === 'file') return 'Write format: file.';
   if (path.at(-1) === 'type') return 'The types are string, number, integer, boolean, array, object and "null".';
@@ -74,18 +63,6 @@ function warnOfSlips(schema: YamlNode, diagnostics: Diagnostics): void {
     const fix = meant ? `Did you mean ${meant}?` : member.get('type') && 'Put fields under properties.';
     if (fix) diagnostics.warning(member.key, 'unknown_key', `JSON Schema has no keyword ${key}, and ignores it.`, fix);
   }
-}
-
-function mapSubschemas(schema: JsonObject, change: (part: JsonObject, ...keys: string[]) => JsonObject): JsonObject {
-  const visit = (part: Json, ...keys: string[]): Json => (isObject(part) ? change(part, ...keys) : part);
-  const changed = Object.entries(schema).map(([key, part]): [string, Json] => {
-    if (nameToSchema.includes(key) && isObject(part)) {
-      return [key, Object.fromEntries(Object.entries(part).map(([name, one]) => [name, visit(one, key, name)]))];
-    }
-    if (!holdSchemas.includes(key)) return [key, part];
-    return [key, Array.isArray(part) ? part.map((one, index) => visit(one, key, String(index))) : visit(part, key)];
-  });
-  return Object.fromEntries(changed);
 }
 
 /** A schema as a shape, with references to its own definitions written out. */

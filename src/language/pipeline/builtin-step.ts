@@ -1,5 +1,6 @@
 import type { Builtin } from '../../plan/builtins/definition.ts';
 import { reshapeBuiltins } from '../../plan/builtins/reshape/index.ts';
+import { longestTimeout } from '../../plan/builtins/web/index.ts';
 import type { Expression } from '../../plan/expression.ts';
 import { type JsonObject, own } from '../../plan/json.ts';
 import { isTemplate } from '../../plan/liquid-engine.ts';
@@ -16,6 +17,15 @@ const defaultTimeoutMs = 60_000;
 const requestTypes = ['action.http', 'action.website-reader'];
 /** Any other step would put a secret in its output, a file or a prompt. */
 const secretTypes = [...requestTypes, 'transform.script'];
+
+/** The settings that name a model for one part of a step's work. */
+const modelPaths = [
+  ['llmModel'],
+  ['figureModel'],
+  ['groundingModel'],
+  ['providers', 'vision'],
+  ['enrichment', 'figures', 'provider'],
+];
 
 const templateTypes: Record<string, string> = {
   docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
@@ -74,10 +84,9 @@ function timeoutOf({ type, node }: WrittenStep, builtin: Builtin, site: Site): {
   const fallback = builtin.timeoutMs ?? defaultTimeoutMs;
   if (!requestTypes.includes(type)) return { timeoutMs: general ?? fallback };
   const ofRequest = node.get('with')?.get('timeout');
-  if (ofRequest) return { timeoutMs: Math.min(ofRequest.number ?? fallback, ofStep ?? fallback) };
+  if (ofRequest) return { timeoutMs: Math.min(ofRequest.number ?? longestTimeout, ofStep ?? longestTimeout) };
   if (general === undefined) return { timeoutMs: fallback };
-  const longest = asShape(asShape(asShape(builtin.input)?.properties)?.timeout)?.maximum;
-  return { timeoutMs: general, timeout: Math.min(general, Number(longest ?? general)) };
+  return { timeoutMs: general, timeout: Math.min(general, longestTimeout) };
 }
 
 /** The settings that the compiler gives as they are. */
@@ -102,12 +111,17 @@ function modelsOf(settings: YamlNode, builtin: Builtin, site: Site): string[] {
   const fallback = [site.root.get('defaultModel')?.text ?? defaultAlias];
   const chosen = settings.get('provider') ?? settings.get('model');
   if (!chosen && builtin.asks === 'always') site.models.set(fallback.join(), fallback);
-  const name = chosen?.text;
-  if (!chosen || !name || isTemplate(chosen.value) || !site.deployment) return fallback;
+  const others = modelPaths.map((path) => path.reduce<YamlNode | undefined>((node, key) => node?.get(key), settings));
+  for (const node of [chosen, ...others]) if (node) checkChoice(node, site);
+  return fallback;
+}
+
+function checkChoice(chosen: YamlNode, site: Site): void {
+  const name = chosen.text;
+  if (!name || isTemplate(chosen.value) || !site.deployment) return;
   const { providers, models } = site.deployment;
   const ids = Object.values(models).flatMap((entries) => entries.map((entry) => entry.slice(entry.indexOf('/') + 1)));
   if (!providers.includes(name) && !ids.includes(name)) checkModel(name, chosen, site);
-  return fallback;
 }
 
 /** The origin of a URL whose scheme, host and port are the author's own words, or a plain variable's. */

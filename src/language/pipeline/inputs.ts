@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../plan/json.ts';
+import { closest } from '../../plan/suggest.ts';
 import { checkSchema } from '../check-schema.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import { asShape } from '../shape.ts';
-import { closest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { warnOfUnknownKeys } from './settings.ts';
 import { inputDefinition, inputTypes, valueDefinition } from './workflow-schema.ts';

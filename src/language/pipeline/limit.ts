@@ -2,10 +2,8 @@ import { copy } from '../../plan/json.ts';
 import type { Policy } from '../../plan/limits.ts';
 import type { Node } from '../../plan/node.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { Declared } from '../conversation/declared.ts';
 import { reportUnresolved } from '../conversation/field.ts';
-import { policyKind, readBudget, readPolicy } from '../conversation/limits.ts';
-import type { Site as ConversationSite } from '../conversation/site.ts';
+import { type BudgetSite, policyKind, readBudget, readPolicy } from '../conversation/limits.ts';
 import { YamlNode } from '../yaml-node.ts';
 import type { Site } from './site.ts';
 import { compileValue } from './templates.ts';
@@ -20,7 +18,7 @@ export function compileLimit(body: Node, site: Site): Plan['limit'] {
     if (place) site.diagnostics.error(place, 'missing_key', 'budget and onExhausted go together.', fix);
     if (!place) return undefined;
   }
-  const reading = conversationSite(site);
+  const reading = budgetSite(site);
   const owner = written && new YamlNode({ Budget: written.value }, written, new Map([['Budget', written]]));
   const budget = owner && readBudget(owner, body, reading);
   const policy = templatedReturn(exhausted, site) ?? readPolicy(exhausted, reading)?.policy;
@@ -35,30 +33,24 @@ function templatedReturn(policy: YamlNode | undefined, site: Site): Policy | und
   return { kind: 'Return', value: compileValue(value, site).expression };
 }
 
-function conversationSite(site: Site): ConversationSite {
-  const { diagnostics, root, ceilings, operations } = site;
+function budgetSite(site: Site): BudgetSite {
+  const { diagnostics, deployment, callee, ceilings, operations } = site;
   const unlimited = Number.POSITIVE_INFINITY;
   return {
     file: {
-      ...site,
+      diagnostics,
+      deployment,
+      callee,
       // Each step of a pipeline is a region of its own, and its turn has no ceiling on duration.
       ceilings: { ...ceilings, Rounds: unlimited, TurnDuration: unlimited },
-      root,
-      models: [],
-      // Only `operation` is read, to find the models that need a price.
-      operations: new Map(Array.from(operations, ([name, operation]) => [name, { operation } as Declared])),
-      offered: new Set(),
+      operations: new Map(Array.from(operations, ([name, operation]) => [name, { operation }])),
       steps: new Map(),
-      counts: new Map(),
       unresolved: [],
       size: 0,
-      compileSteps: () => ({ node: { kind: 'block', nodes: [] }, shape: undefined }),
     },
     diagnostics,
     feed: undefined,
     variables: new Map([['Trigger', { shape: site.inputShape }]]),
     names: [new Map(site.level.ownSteps.map(({ name, shape }) => [name, shape]))],
-    origins: [],
-    depth: 0,
   };
 }

@@ -1,6 +1,6 @@
 import { pathText } from '../../plan/liquid-engine.ts';
+import { closest, suggest } from '../../plan/suggest.ts';
 import { asShape, describeTypes, mayBe, type Shape, walkShape } from '../shape.ts';
-import { closest, suggest } from '../suggest.ts';
 import type { PathPart } from './references.ts';
 
 export type PathCheck = { shape: Shape } | WrongPath;

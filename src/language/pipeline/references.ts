@@ -1,7 +1,7 @@
 import { LiquidError, TypeGuards, Variable } from 'liquidjs';
 import { liquidReason, loneOutput } from '../../plan/liquid.ts';
 import { liquid, liquidLimits, parseLiquid, withheldFilters, withheldTags } from '../../plan/liquid-engine.ts';
-import { closest } from '../suggest.ts';
+import { closest } from '../../plan/suggest.ts';
 
 /** A part of a path; undefined if the run computes it. */
 export type PathPart = string | number | undefined;

@@ -1,10 +1,10 @@
 import type { Builtin } from '../../plan/builtins/definition.ts';
 import { type JsonObject, own } from '../../plan/json.ts';
 import { isTemplate } from '../../plan/liquid-engine.ts';
+import { closest } from '../../plan/suggest.ts';
 import { checkSchema } from '../check-schema.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import { asShape, isClosed, requiredOf, type Shape } from '../shape.ts';
-import { closest } from '../suggest.ts';
 import { YamlNode } from '../yaml-node.ts';
 import type { Site, Typed, WrittenStep } from './site.ts';
 import { compileValue, sparse, type Usage } from './templates.ts';

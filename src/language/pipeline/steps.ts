@@ -1,9 +1,9 @@
 import { type Expression, literal } from '../../plan/expression.ts';
 import { own } from '../../plan/json.ts';
 import type { Node, Step } from '../../plan/node.ts';
+import { closest, suggest } from '../../plan/suggest.ts';
 import { checkSchema } from '../check-schema.ts';
 import { asShape } from '../shape.ts';
-import { closest, suggest } from '../suggest.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileBuiltin } from './builtin-step.ts';
 import { controlCompilers } from './control-steps.ts';

@@ -1,9 +1,9 @@
 import { type Expression, variable } from '../../plan/expression.ts';
 import { own } from '../../plan/json.ts';
 import { pathText } from '../../plan/liquid-engine.ts';
+import { closest, suggest } from '../../plan/suggest.ts';
 import type { Place } from '../diagnostics.ts';
 import { mapShape, type Shape } from '../shape.ts';
-import { closest, suggest } from '../suggest.ts';
 import { describeWrongPath, fixPath, followPath, type WrongPath } from './paths.ts';
 import type { PathPart } from './references.ts';
 import type { KnownStep, Site } from './site.ts';

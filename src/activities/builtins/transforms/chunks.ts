@@ -1,7 +1,7 @@
 import type { RE2JS } from 're2js';
-import { compilePattern } from '../../../plan/builtins/transforms/pattern.ts';
 import type { textChunker } from '../../../plan/builtins/transforms/text-chunker.ts';
 import type { Json } from '../../../plan/json.ts';
+import { compilePattern } from '../../../plan/pattern.ts';
 import type { InputOf } from '../../tool-context.ts';
 import { PagedText } from './paged-text.ts';
 

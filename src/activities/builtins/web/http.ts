@@ -15,7 +15,7 @@ export const sendRequest: BuiltinFunction<InputOf<typeof http>> = async (input, 
   if (!http.idempotent({ method })) headers.unshift(['idempotency-key', context.idempotencyKey]);
   const request = { url, method, headers, insecure, body: body === null ? undefined : encoded(body) };
   const response = await withTimeLimit(timeout, context, (limited) => sendHttp(request, limited));
-  const { value, charset } = await bodyValue(response, context.files);
+  const { value, charset } = await bodyValue(response, context);
   const { status, statusText } = response;
   return { status, statusText, headers: response.headers, body: value, responseCharset: charset };
 };

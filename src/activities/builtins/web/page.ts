@@ -50,5 +50,11 @@ async function readPage(address: string, context: ToolContext, encoding?: string
   const text = redact(config, decodeBody(response, encoding).text);
   const isPage = type ? isHtml(type) : /^\s*<(!doctype html|html)/i.test(text);
   if (!isPage) return { ...untitled, markdown: text, url };
-  return { ...(await inThread<Article>('activities/tools/html.js', 'readArticle', [text, url], { signal, owner: context.runId })), url };
+  return {
+    ...(await inThread<Article>('activities/tools/html.js', 'readArticle', [text, url], {
+      signal,
+      owner: context.runId,
+    })),
+    url,
+  };
 }

@@ -1,9 +1,6 @@
 import type { Builtin } from '../definition.ts';
 
-const longestTimeout = 3_600_000;
-
-/** These steps keep their own `timeout`, so the call's limit only has to lie beyond it. */
-const timeoutMs = longestTimeout + 60_000;
+export const longestTimeout = 3_600_000;
 
 const url = { type: 'string', minLength: 1, description: 'An http or https address.' } as const;
 
@@ -62,7 +59,6 @@ export const http = {
       : [],
   reachesOut: true,
   idempotent: ({ method = 'GET' }) => method === 'GET' || method === 'HEAD',
-  timeoutMs,
 } as const satisfies Builtin;
 
 export const websiteReader = {
@@ -98,7 +94,6 @@ export const websiteReader = {
   },
   reachesOut: true,
   idempotent: true,
-  timeoutMs,
 } as const satisfies Builtin;
 
 export const webBuiltins: Builtin[] = [fetchPage, http, websiteReader];

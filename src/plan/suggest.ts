@@ -1,4 +1,4 @@
-import { listFields } from '../plan/field-path.ts';
+import { listFields } from './field-path.ts';
 
 const longestWord = 64;
 const mostCandidates = 300;
