@@ -12,13 +12,17 @@ import { persist, type Services } from './services.ts';
 import { TextStream } from './text-stream.ts';
 import { redact } from './tools/secrets.ts';
 
+/** The conversations that this worker has just added to, by run and head, for as long as memory is not wanted for better. */
+const recent = new Map<string, WeakRef<Message[]>>();
+const forgotten = new FinalizationRegistry<string>((key) => recent.delete(key));
+
 export async function performModel(services: Services, order: CallOrder<ModelOrder>, attempt: Try): Promise<Result> {
   const { config, store } = services;
   const { kind, head, added, aside, correction, ...request } = order.request;
   const runId = order.run.id;
   const [{ askModel }, history] = await Promise.all([
     import('./models/ask.ts'),
-    persist(() => loadMessages(store.db, runId, head)),
+    recent.get(`${runId} ${head}`)?.deref() ?? persist(() => loadMessages(store.db, runId, head)),
   ]);
   const retry: Message[] = correction
     ? [{ role: 'user', text: `Your last reply was not accepted. ${correction} Reply again.` }]
@@ -51,6 +55,9 @@ export async function performModel(services: Services, order: CallOrder<ModelOrd
       await rest(tx, run);
       if (aside) return {};
       const stored = await appendMessages(tx, runId, head, [...added, whole]);
+      const messages = [...history, ...added, whole];
+      recent.set(`${runId} ${stored}`, new WeakRef(messages));
+      forgotten.register(messages, `${runId} ${stored}`);
       return { model: { ...model, message, head: stored ?? undefined } };
     },
   };

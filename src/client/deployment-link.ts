@@ -5,6 +5,7 @@ import { messageOf } from '../plan/failure.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { openStore, type Store } from '../store/store.ts';
 import type { Executions } from '../temporal/executions.ts';
+import { findNearby } from '../temporal/nearby.ts';
 
 export interface LinkOptions {
   /** Hears of slow set-up, such as the one-time install of the embedded server. */
@@ -52,8 +53,11 @@ export class DeploymentLink {
     });
   }
 
-  async withTemporal<T>(work: (executions: Executions) => Promise<T>, limitMs: number = requestMs): Promise<T> {
-    const { executions } = await this.reach();
+  async withTemporal<T>(
+    work: (executions: Executions) => Promise<T>,
+    { limitMs = requestMs, nearby = false }: { limitMs?: number; nearby?: boolean } = {},
+  ): Promise<T> {
+    const executions = (nearby && findNearby(this.config.temporal)) || (await this.reach()).executions;
     try {
       const result = await executions.client.withDeadline(Date.now() + limitMs, () => work(executions));
       this.#answeredAt = Date.now();

@@ -23,7 +23,8 @@ export const admission = (): Promise<typeof import('../store/admission.ts')> => 
 export async function launch(link: DeploymentLink, admit: (store: Store) => Promise<RunRow>): Promise<RunRow> {
   await link.checkTemporal();
   const run = await link.withStore(admit);
-  if (run.status === 'queued') await link.withTemporal((executions) => executions.start(run)).catch(() => {});
+  if (run.status === 'queued')
+    await link.withTemporal((executions) => executions.start(run), { nearby: true }).catch(() => {});
   return run;
 }
 
@@ -98,7 +99,9 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
 
     async delete() {
       await row();
-      await link.withStore((store) => link.withTemporal((executions) => executions.remove(store, id), removalMs));
+      await link.withStore((store) =>
+        link.withTemporal((executions) => executions.remove(store, id), { limitMs: removalMs }),
+      );
     },
 
     async file(name) {

@@ -22,6 +22,7 @@ const migrations: string[][] = [
     'create index runs_by_time on runs (created_at, id)',
     'create index runs_by_status on runs (status, created_at, id)',
     'create index runs_by_workflow on runs (workflow, created_at, id)',
+    'create index runs_by_workflow_and_status on runs (workflow, status, created_at, id)',
     'create index runs_ephemeral on runs (id) where ephemeral = 1',
     `create table events (run_id text not null, seq integer not null, key text not null, turn integer not null,
       type text not null, name text, body text not null, primary key (run_id, seq))`,

@@ -20,6 +20,8 @@ export class Executions {
   constructor(
     readonly client: Client,
     readonly taskQueue: string,
+    /** `eager` needs a client on a worker's connection. */
+    private readonly options: { eager?: boolean } = {},
   ) {}
 
   /**
@@ -41,6 +43,7 @@ export class Executions {
           taskQueue: this.taskQueue,
           args: [shown, { turn } satisfies TurnStart],
           memo: { turn },
+          requestEagerStart: this.options.eager,
           typedSearchAttributes: Object.entries(attributes).map(([name, value]) => ({
             key: { name, type: 'KEYWORD' },
             value,

@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
-import { type Logger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { type Logger, NativeConnection, Runtime } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
 import type { Observer, Services } from '../activities/services.ts';
 import { Toolbox } from '../activities/tools/toolbox.ts';
@@ -16,7 +15,9 @@ import { openStore } from '../store/store.ts';
 import { StoreCodec } from '../temporal/codec.ts';
 import { connectionOptions } from '../temporal/connection.ts';
 import { Executions } from '../temporal/executions.ts';
+import { offerNearby } from '../temporal/nearby.ts';
 import { ensureSearchAttributes } from '../temporal/search-attributes.ts';
+import { InterpreterWorker, workflowBundle } from './interpreter-worker.ts';
 import { installRuntime } from './runtime.ts';
 import { Sweeper } from './sweeper.ts';
 
@@ -86,14 +87,14 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
     );
     const dataConverter = { payloadCodecs: [new StoreCodec(store)] };
     const client = new Client({ connection, namespace, dataConverter });
-    const executions = new Executions(client, taskQueue);
+    const executions = new Executions(client, taskQueue, { eager: true });
     const [worker] = await Promise.all([
-      Worker.create({
+      InterpreterWorker.create({
         connection,
         namespace,
         taskQueue,
         dataConverter,
-        workflowBundle: { codePath: createRequire(import.meta.url).resolve('#dist/workflow-bundle.js') },
+        workflowBundle: workflowBundle(),
         activities: createActivities({
           config,
           store,
@@ -117,7 +118,11 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
       ensureSearchAttributes(client, connection.operatorService),
     ]);
     const sweeper = new Sweeper(store, executions, config, Runtime.instance().logger);
-    const done = worker.run().finally(() => sweeper.stop().then(release));
+    const withdraw = offerNearby(config.temporal, executions);
+    const done = worker
+      .run()
+      .finally(withdraw)
+      .finally(() => sweeper.stop().then(release));
     return {
       done,
       async check() {
@@ -130,6 +135,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
         while (worker.getState() === 'RUNNING' && (await hooksUnderWay(store.db)).length > 0) await sleep(drainPollMs);
       },
       stop() {
+        withdraw();
         if (worker.getState() === 'RUNNING') worker.shutdown();
         return done;
       },

@@ -3,9 +3,9 @@ import { remote } from './activities.ts';
 import type { Context } from './context.ts';
 import { reserve } from './ledger.ts';
 
-/** Temporal allows workflow code five seconds at a stretch. */
+/** A stretch that seems to have taken longer than this was held up by something else, such as an outage. */
 const longestStretchMs = 5000;
-const nodesInStretch = 1000;
+const nodesInStretch = 2500;
 
 /** Whether the interpreter has run for long enough without a call. Work that is being resumed is never held up. */
 export function isOutOfBreath({ turn, frame }: Context): boolean {
