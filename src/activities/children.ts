@@ -6,6 +6,7 @@ import { hasEnded, type RunError, type RunOptions } from '../plan/run.ts';
 import { admitRun } from '../store/admission.ts';
 import { digestOf } from '../store/digest.ts';
 import { copyFiles, listAsWritten, writtenFiles } from '../store/files.ts';
+import { admitRerun } from '../store/rerun.ts';
 import { getRun, writeRun } from '../store/store.ts';
 import { loadValue } from '../store/values.ts';
 import { loadVersion, versionOf } from '../store/versions.ts';
@@ -26,23 +27,31 @@ export interface ChildOrder {
 export function startChild(
   { store, config, executions }: Services,
   order: ChildOrder,
-): Promise<{ runId: string } | { failure: Failure }> {
+): Promise<{ runId: string; hasEnded: boolean } | { failure: Failure }> {
   return orFailure(async () => {
     const parent = await getRun(store.db, order.parent);
     const { rehearsal, ...options } = await loadValue<RunOptions>(store.db, parent.id, parent.options);
-    const row = await admitRun(store, config, {
+    const lineage = digestOf([parent.lineage, order.place, order.input]);
+    const idOf = (hash: string): string => `run_${hash.slice(0, 20)}`;
+    let row = await admitRun(store, config, {
       // A rerun that inherits its lineage finds the child that the first run started, and does not start another.
-      id: `run_${digestOf([parent.lineage, order.place, order.input]).slice(0, 20)}`,
+      id: idOf(lineage),
       version: await loadVersion(store.db, versionOf(order.plan)),
       callees: JSON.parse(parent.callees),
       request: { input: order.input },
       filesOf: parent.id,
       options: { ...options, rehearsal: rehearsal && { ...rehearsal, patches: {} } },
       tags: order.tags,
-      row: { parent: order.wait ? parent.id : null },
+      row: { lineage, parent: order.wait ? parent.id : null },
     });
+    // If that child failed, it is run again in the same way as its parent.
+    if (order.wait && row.parent !== parent.id && row.status !== 'completed') {
+      row = await admitRerun(store, config, row.id, {
+        child: { id: idOf(digestOf([lineage, parent.id])), parent: parent.id },
+      });
+    }
     if (row.status === 'queued') await executions.start(row);
-    return { runId: row.id };
+    return { runId: row.id, hasEnded: hasEnded(row.status) };
   });
 }
 

@@ -3,10 +3,10 @@ import type { Conversation } from '../plan/conversation.ts';
 import type { Failure } from '../plan/failure.ts';
 import type { Json } from '../plan/json.ts';
 import { Refusal } from '../plan/refusal.ts';
-import { hasEnded } from '../plan/run.ts';
+import { hasEnded, runError } from '../plan/run.ts';
 import type { Opening, TurnStart } from '../plan/turn.ts';
 import { admitRun, admitTurn } from '../store/admission.ts';
-import { stepEndings } from '../store/closing.ts';
+import { closeTurn, stepEndings } from '../store/closing.ts';
 import { appendMessages } from '../store/messages.ts';
 import { openingOf } from '../store/opening.ts';
 import { findRun, updateRun, writeRun } from '../store/store.ts';
@@ -35,16 +35,20 @@ export async function orFailure<T>(work: () => Promise<T>): Promise<T | { failur
 }
 
 /** Gives an execution its turn. It gets no opening if the turn is another execution's, or is over. */
-export function openTurn(
+export async function openTurn(
   services: Services,
   request: OpenRequest,
 ): Promise<{ opening?: Opening } | { failure: Failure }> {
   const { store, config, handOverAfter } = services;
-  return orFailure(async () => {
+  const opened = await orFailure<{ opening?: Opening }>(async () => {
     const run = request.turn === undefined ? await admitRaw(services, request) : await takeTurn(services, request);
     if (run.execution !== request.execution) return {};
     return { opening: { ...(await openingOf(store.db, run, config)), handOverAfter } };
   });
+  const { runId: id, turn } = request;
+  if ('failure' in opened && turn !== undefined)
+    await orFailure(() => closeTurn(store, { id, turn }, 'failed', runError(opened.failure)));
+  return opened;
 }
 
 function takeTurn({ store }: Services, { runId, turn, execution }: OpenRequest): Promise<RunRow> {

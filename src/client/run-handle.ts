@@ -2,7 +2,7 @@ import type { Json } from '../plan/json.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { hasEnded, type Run } from '../plan/run.ts';
 import type { Answer } from '../plan/wait.ts';
-import { closeTurn } from '../store/closing.ts';
+import { closeTurn, stopWaiting } from '../store/closing.ts';
 import { findFile } from '../store/files.ts';
 import { viewRun } from '../store/reading.ts';
 import { getRun, type Store } from '../store/store.ts';
@@ -90,9 +90,11 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
       });
       // No interpreter has the turn, or will get it, so none will record the cancel.
       if (!isOpen || run.execution === null) await close();
+      else await link.withStore((store) => stopWaiting(store, run));
     },
 
-    async rerun(options = {}) {
+    async rerun({ from, latest, model, allowHosts } = {}) {
+      const options = { from, latest, model, allowHosts };
       const { admitRerun } = await import('../store/rerun.ts');
       return runHandle(link, (await launch(link, (store) => admitRerun(store, config, id, options))).id);
     },

@@ -23,6 +23,8 @@ export interface OpenCall extends ToolCall {
   /** The operations that the reply was offered. */
   offered: string[];
   ran?: boolean;
+  /** Why the step that was running it stopped. */
+  stopped?: string;
 }
 
 /** What outlasts a turn. */
@@ -64,8 +66,11 @@ export function addMessage(conversation: Conversation, message: Message, offered
   noteMessage(conversation, message, offered);
 }
 
-/** Results for calls that ran but were not delivered, so that the model is not told that they never ran. */
+/** Results for the open calls that were taken up, so that the model is not told that they never ran. */
 export function undeliveredResults(conversation: Conversation): ResultMessage[] {
   const result = 'The call was made, but the workflow did not pass its outcome on.';
-  return conversation.open.filter((call) => call.ran).map((call) => ({ role: 'result', id: call.id, result }));
+  return conversation.open.flatMap(({ id, ran, stopped }): ResultMessage[] => {
+    if (ran) return [{ role: 'result', id, result }];
+    return stopped ? [{ role: 'result', id, error: `The call did not finish. ${stopped}` }] : [];
+  });
 }

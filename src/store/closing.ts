@@ -4,9 +4,10 @@ import { type EndedStatus, hasEnded, type RunError, type Usage } from '../plan/r
 import type { Db } from './database.ts';
 import { privateMemory } from './memory.ts';
 import { applyBatch } from './record.ts';
-import { type Store, writeRun } from './store.ts';
+import { type Store, updateRun, writeRun } from './store.ts';
 import type { RunRow } from './tables.ts';
 import { loadValues } from './values.ts';
+import { closeWaits } from './waits.ts';
 
 /** Ends a turn that no interpreter will end, and with it each step that it left open. */
 export function closeTurn(
@@ -22,6 +23,15 @@ export function closeTurn(
     const events = await stepEndings(tx, run, error);
     const ended = { type: 'turn.ended', status, output: null, partial: false, error, usage, time, turn } as const;
     await applyBatch(tx, run, { turn, events: [...events, { key: `${turn}:closed`, event: ended }] });
+  });
+}
+
+/** A turn that is being cancelled takes no more answers, even before a worker hears of it. */
+export function stopWaiting(store: Store, { id, turn }: Pick<RunRow, 'id' | 'turn'>): Promise<void> {
+  return writeRun(store, id, async (tx, run) => {
+    if (run.turn !== turn || hasEnded(run.status)) return;
+    await closeWaits(tx, id);
+    await updateRun(tx, run, { status: 'running' });
   });
 }
 

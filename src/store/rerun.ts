@@ -17,6 +17,8 @@ import { getLatest, loadVersion } from './versions.ts';
 export interface Rerun extends Pick<RunOptions, 'model' | 'allowHosts'> {
   from?: string;
   latest?: boolean;
+  /** For a child run, whose parent names it and waits for it. */
+  child?: { id: string; parent: string | null };
 }
 
 /**
@@ -42,7 +44,7 @@ export async function admitRerun(store: Store, settings: Settings, sourceId: str
   }
   const before = rerun.from === undefined ? undefined : new Set(steps.slice(0, steps.indexOf(rerun.from)));
   const options = await loadValue<RunOptions>(db, sourceId, source.options);
-  const id = newRunId();
+  const { id = newRunId(), parent = null } = rerun.child ?? {};
   const { turn, first, previous, conversation_before } = source;
   const trigger = JSON.parse(source.trigger) as string;
   const kind = version.plan.triggers.find(({ name }) => name === trigger)?.kind;
@@ -60,7 +62,7 @@ export async function admitRerun(store: Store, settings: Settings, sourceId: str
     options: { ...options, model: rerun.model ?? options.model, allowHosts: rerun.allowHosts ?? options.allowHosts },
     tags: JSON.parse(source.tags),
     row: {
-      ...{ turn, first, previous, conversation_before, conversation: conversation_before },
+      ...{ turn, parent, first, previous, conversation_before, conversation: conversation_before },
       memory: hasOwnMemory ? privateMemory(id) : source.memory,
       ...(keepsKeys && { lineage: source.lineage }),
     },

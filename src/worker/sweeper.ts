@@ -21,6 +21,7 @@ import { overtakenWaits, undeliveredAnswers } from '../store/waits.ts';
 import type { Executions } from '../temporal/executions.ts';
 
 const sweepMs = 1000;
+const visibilityMs = 3000;
 const tidyMs = 60_000;
 /** How long whoever began something has to finish it, before the sweeper does. */
 const graceMs = 2000;
@@ -126,6 +127,7 @@ export class Sweeper {
 
   async #closeTerminated(): Promise<void> {
     const now = Date.now();
+    if (now - (this.#closedSince ?? 0) < visibilityMs) return;
     const oldest = await oldestUnfinished(this.store.db);
     if (oldest !== undefined) {
       const since = new Date((this.#closedSince ?? oldest) - visibilityLagMs).toISOString();

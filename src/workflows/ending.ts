@@ -1,4 +1,5 @@
 import { ApplicationFailure, CancelledFailure, getExternalWorkflowHandle } from '@temporalio/workflow';
+import { addMessage, undeliveredResults } from '../plan/conversation.ts';
 import type { Json } from '../plan/json.ts';
 import { runError } from '../plan/run.ts';
 import { childEndedSignal } from '../plan/turn.ts';
@@ -33,6 +34,7 @@ export async function endTurn(context: Context, ending: Ending): Promise<Json> {
     };
     queueHooks(state, error ? 'TurnFailed' : 'TurnCompleted', feed);
   }
+  for (const message of undeliveredResults(conversation)) addMessage(conversation, message);
   const { head, pending, length, tokens } = conversation;
   const batch = { ...recorder.deliver(false).batch, hooks: { started: state.hooks.map((hook) => hook.id) } };
   await local('endTurn', 'End the turn', opening.run.id, batch, { head, pending, length, tokens });

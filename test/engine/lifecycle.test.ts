@@ -272,6 +272,24 @@ Steps: [{ ExecuteTool: A, Operations: [Measure] }, { ExecuteTool: B, Operations:
     expect(refusals).toBe(1);
   });
 
+  test("activity:// does not reach Stepwell's own activities", async () => {
+    const own = `{ Tool: Own, Locator: 'activity://${sw.config.temporal.taskQueue}/loadWorkflow' }`;
+    const run = await sw.run(flow(`{ Operations: [${own}], Steps: [{ ExecuteTool: T, Operations: [Own] }] }`));
+    expect(run.error).toMatchObject({ code: 'bad_locator' });
+  });
+
+  test('a rerun runs a failed child again, and reuses one that completed', async () => {
+    const child =
+      'name: child\nsteps: [{ name: pay, type: action.http, with: { method: POST, url: $HTTP/post } }, { name: get, type: action.http, with: { url: $HTTP/flaky } }]';
+    const call = (name) =>
+      `{ name: ${name}, type: action.invoke-workflow, with: { workflow: child, execution: child } }`;
+    sw.http.on('/flaky', (_, count) => (count === 2 ? new Reply(500) : {}));
+    const failed = await sw.run(`name: parent\nsteps: [${call('first')}, ${call('second')}]`, { callees: [child] });
+    expect(failed.error).toMatchObject({ step: 'second' });
+    expect((await (await sw.client.runs.get(failed.id).rerun()).result()).status).toBe('completed');
+    expect([sw.http.to('/post').length, sw.http.to('/flaky').length]).toEqual([2, 3]);
+  });
+
   test('a real result that arrives late closes its Interrupted wait', async () => {
     const handle = await sw.begin(
       flow(

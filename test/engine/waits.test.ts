@@ -125,6 +125,26 @@ Steps: [{ ModelCall: M, Operations: [Pay] }, { ExecuteModelToolCall: X }, Delive
     expect(sw.model.requests[1].last).toContain('Lund');
   });
 
+  test('a cancelled wait takes no answer, and the next turn tells the model which calls were made', async () => {
+    sw.model.replies({ calls: [['Post'], ['Careful']] }, 'Done');
+    const { id, waits } = await sw.run(
+      flow(`
+Output: Content
+Operations: [{ Tool: Careful, Locator: $HTTP/post, Approval: true }]
+Steps: [{ ModelCall: M, Operations: [Post, Careful] }, ExecuteModelToolCall, DeliverResults]`),
+    );
+    const handle = sw.client.runs.get(id);
+    await handle.cancel();
+    await expect(handle.answer({}, waits[0].id)).rejects.toMatchObject({ code: 'already_answered' });
+    expect((await handle.result()).status).toBe('cancelled');
+    await handle.send({ input: 'Well?' });
+    await handle.result();
+    expect(sw.model.requests[1].messages.filter(({ role }) => role === 'tool')).toMatchObject([
+      { content: expect.stringContaining('was made') },
+      { content: expect.stringContaining('cancelled') },
+    ]);
+  });
+
   test('a cancel closes the calls in flight and the waits', async () => {
     sw.http.on('/post', never);
     const handle = await sw.begin(

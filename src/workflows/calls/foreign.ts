@@ -4,6 +4,7 @@ import {
   isCancellation,
   scheduleActivity,
   TimeoutFailure,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { CallOrder, Outcome, ToolRequest } from '../../plan/call.ts';
 import { type Failure, messageOf } from '../../plan/failure.ts';
@@ -22,13 +23,16 @@ export async function runForeign(
   const { input, timeoutMs, idempotent } = order.request;
   const argument = inline(input);
   const startedAt = Date.now();
+  const refuse = (code: string, message: string): Outcome => ({
+    startedAt,
+    endedAt: startedAt,
+    failure: { code, message, retryable: false, delivery: 'unsent' },
+  });
+  // Stepwell's own activities trust their caller to say which run they work for.
+  if (taskQueue === workflowInfo().taskQueue)
+    return refuse('bad_locator', `${taskQueue} is Stepwell's own task queue.`);
   if ((argument.payload.data?.length ?? 0) > largestForeignInput) {
-    const message = `The input of a Temporal activity is limited to ${largestForeignInput} bytes.`;
-    return {
-      startedAt,
-      endedAt: startedAt,
-      failure: { code: 'invalid_input', message, retryable: false, delivery: 'unsent' },
-    };
+    return refuse('invalid_input', `The input of a Temporal activity is limited to ${largestForeignInput} bytes.`);
   }
   const limit = idempotent ? Math.min(timeoutMs, order.timeLeftMs ?? timeoutMs) : timeoutMs;
   const timeouts = { scheduleToStartTimeout: limit, startToCloseTimeout: limit };

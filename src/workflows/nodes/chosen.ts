@@ -6,7 +6,7 @@ import { operate } from '../calls/operation.ts';
 import { type Context, pass } from '../context.ts';
 import { ceilingReached } from '../exhaustion.ts';
 import { stateOf } from '../frame.ts';
-import { failed } from '../stop.ts';
+import { failed, toStop } from '../stop.ts';
 
 export function runChosen({ concurrency }: ChosenCalls, context: Context): Promise<Json> {
   const { conversation } = context;
@@ -29,6 +29,11 @@ export function runChosen({ concurrency }: ChosenCalls, context: Context): Promi
     enter: (index) => pass(context, index, context.feed),
     run: async (index, inner) => report(index, { Result: await runOne(state.calls[index] as OpenCall, inner) }),
     recover: (index, { failure }) => report(index, { Error: failure.message }),
+  }).catch((error: unknown) => {
+    const { reason, failure } = toStop(error);
+    const doubt = reason.kind === 'exhausted' ? '' : ' It may or may not have had its effect.';
+    for (const call of conversation.open) call.stopped = failure.message + doubt;
+    throw error;
   });
 }
 

@@ -61,7 +61,7 @@ async function runChild(
     const order = { parent: opening.run.id, place: `${opening.turn}:${address}`, plan, input: state.input, ...how };
     const started = await turn.track(() => store.startChild(order));
     if ('failure' in started) throw new Stop({ kind: 'failed' }, started.failure);
-    state.child = { runId: started.runId, deadline: Date.now() + how.timeoutMs };
+    state.child = { runId: started.runId, deadline: started.hasEnded ? 0 : Date.now() + how.timeoutMs };
   }
   const { runId, deadline } = state.child;
   if (!how.wait) return { runId, workflow: plan.name, status: 'queued' };
