@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { never, Reply } from '../support/stepwell.ts';
 import { apiKey, noBrowser, useConsole } from './browser.ts';
-import { chat, expense, fetching, receipt, wide } from './workflows.ts';
+import { chat, expense, fetching, payment, receipt, wide } from './workflows.ts';
 
 const markup = '<img src=x onerror="document.title=1"><b>bold</b>';
 
@@ -48,6 +48,7 @@ describe.skipIf(noBrowser)('the console', () => {
     await button('Approve with 1 edit').click();
     await see('total must be >= 0');
     await page.getByLabel('total', { exact: true }).fill('84.5');
+    await page.keyboard.press('Enter');
     await page.getByLabel('tax', { exact: true }).fill('7');
     await button('Approve with 2 edits').click();
     await button('receipt.xlsx').waitFor();
@@ -70,11 +71,15 @@ describe.skipIf(noBrowser)('the console', () => {
     const run = await stepwell.run(receipt, { files: { scan: { filename: 'page.html', bytes: Buffer.from(markup) } } });
     const page = await open(`inbox/${run.id}/${run.waits[0].id}`);
     await see(markup, page.getByRole('region', { name: 'Document' }));
+    const answers = [];
+    page.on('request', (request) => request.method() === 'POST' && answers.push(request.postDataJSON()));
     await button('Decline').click();
     await button('Decline', page.getByRole('dialog')).click();
     await see('This wait is closed');
     await page.getByRole('link', { name: 'Open the run' }).click();
     await see('Failed at confirm');
+    expect(await stepwell.events(run, 'wait.answered')).toMatchObject([{ outcome: 'declined' }]);
+    expect(answers).toEqual([{ decline: true }]);
   });
 
   test('streams a reply as text, over a restart of the server, and opens the next turn', async () => {
@@ -164,6 +169,18 @@ describe.skipIf(noBrowser)('the console', () => {
     await button('Grant more').click();
     await status('completed');
     expect(stepwell.http.to('/report')).toHaveLength(1);
+  });
+
+  test('approves a call, and gives the result of one that was cut off', async () => {
+    stepwell.http.on('/pay', ({ response }) => response.destroy());
+    const page = await open(`runs/${(await stepwell.run(payment)).id}`);
+    await see('A-17');
+    await button('Approve').click();
+    await page.getByRole('textbox', { name: 'Or give its result' }).fill('{"paid": true}');
+    await button('Use this result').click();
+    await status('completed');
+    expect((await shownRun().read()).output).toEqual({ paid: true });
+    expect(stepwell.http.to('/pay')).toHaveLength(1);
   });
 
   test('keeps only the rows in view of a long timeline', async () => {

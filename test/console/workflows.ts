@@ -72,3 +72,12 @@ steps:
       - { name: copy, type: transform.set, with: { fields: { value: 'item {{ n }}' } } }
 output: '{{ steps.each.output.count }}'
 `;
+
+export const payment = `
+Workflow: Payment
+Triggers: [{ New: Ask }]
+Operations: [{ Tool: Pay, Locator: $HTTP/pay, Approval: true }]
+Steps:
+  - { ExecuteTool: Paid, Operations: [Pay], Input: { account: A-17 } }
+Output: { Value: { Field: Paid } }
+`;

@@ -41,7 +41,6 @@ export default function Code({ text, diagnostics, onChange, ref }: Props): React
         lineNumbers(),
         yaml(),
         syntaxHighlighting(classHighlighter),
-        EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ 'aria-label': 'Workflow source' }),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),

@@ -62,12 +62,18 @@ function Editor({ name, draftKey, original }: { name?: string; draftKey: string;
   };
   const actions = (
     <>
-      {name === undefined &&
-        templates.map((template) => (
-          <button key={template.format} type="button" className="quiet" onClick={() => setText(template.text)}>
-            Use the {template.format} template
-          </button>
-        ))}
+      {name === undefined && (
+        <select aria-label="Template" value="" onChange={(event) => setText(event.target.value)}>
+          <option value="" disabled>
+            Start from a template…
+          </option>
+          {templates.map((template) => (
+            <option key={template.format} value={template.text}>
+              {template.format}
+            </option>
+          ))}
+        </select>
+      )}
       {name !== undefined && draft !== null && (
         <Confirm
           label="Discard"

@@ -56,7 +56,7 @@ export function Trend({ measure, points }: { measure: Measure; points: Point[] }
         <div className="plot">
           {points.map(({ label, link, value }) => (
             <a key={link} href={link} tabIndex={-1} title={`${label}: ${measure.format(value)}`}>
-              <span style={{ height: share(value, top) }} />
+              {value !== null && <span style={{ height: share(value, top) }} />}
             </a>
           ))}
         </div>

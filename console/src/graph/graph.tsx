@@ -1,9 +1,10 @@
-import { type CSSProperties, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { type CSSProperties, type ReactNode, useMemo, useRef, useState } from 'react';
 import { outlineOf } from '../../../src/plan/outline.ts';
 import type { Plan } from '../../../src/plan/plan.ts';
 import { count } from '../format.ts';
 import { Icon } from '../ui/icon.tsx';
 import type { State } from '../ui/status.tsx';
+import { useWidth } from '../ui/use-width.ts';
 import { type Box, headHeight, type Layout, layOut, type PlacedStep } from './layout.ts';
 import './graph.css';
 
@@ -28,13 +29,8 @@ export function Graph({ plan, live }: { plan: Plan; live?: Live }): ReactNode {
     return [body, ...hooks].map((part, i) => ({ ...part, layout: layOut(part), hook: plan.hooks[i - 1]?.name }));
   }, [plan]);
   const viewport = useRef<HTMLDivElement>(null);
-  const [room, setRoom] = useState(0);
+  const room = useWidth(viewport);
   const [chosen, setChosen] = useState<number>();
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setRoom(entry?.contentRect.width ?? 0));
-    if (viewport.current) observer.observe(viewport.current);
-    return () => observer.disconnect();
-  }, []);
   const width = Math.max(...parts.map(({ layout }) => layout.width)) + margin;
   const zoom = chosen ?? Math.max(smallestFit, Math.min(1, room / width));
 

@@ -16,7 +16,7 @@ const columns: Column<RunSummary>[] = [
         <a className="whole" href={links.run(id)}>
           {workflow.name}
         </a>
-        <code className="muted clamp">{id}</code>
+        <code className="muted line">{id}</code>
       </>
     ),
   },
@@ -25,7 +25,7 @@ const columns: Column<RunSummary>[] = [
     cell: ({ status, error, partial }) => (
       <>
         <RunBadge status={status} /> {partial && <span className="tag">partial</span>}
-        {status !== 'cancelled' && <div className="muted clamp">{error?.message}</div>}
+        {status !== 'cancelled' && <div className="muted line">{error?.message}</div>}
       </>
     ),
   },

@@ -20,6 +20,7 @@ export interface Span {
   start: number;
   end?: number;
   state: State;
+  /** Its own, and those of the steps inside. */
   openWaits: number;
   output?: Json;
   error?: RunError | null;
@@ -99,10 +100,10 @@ export class Turn {
     const asker = event.type === 'wait.answered' ? this.#waits.get(event.wait) : undefined;
     const span = asker ?? this.open.get(address) ?? this.#around(address);
     span.events.push(event);
-    if (asker) asker.openWaits--;
+    countWait(asker, -1);
     if (event.type === 'wait.raised') {
       this.#waits.set(event.wait.id, span);
-      span.openWaits++;
+      countWait(span, 1);
     }
     if (event.type === 'limit.exhausted') this.exhaustions.push(event);
     if (event.type === 'model.replied' || event.type === 'model.failed') this.replies.delete(address);
@@ -154,6 +155,10 @@ export class Turn {
     }
     return this.span;
   }
+}
+
+function countWait(asker: Span | undefined, change: number): void {
+  for (let span = asker; span; span = span.parent) span.openWaits += change;
 }
 
 export function stateOf({ state, openWaits }: Span): State {

@@ -2,11 +2,12 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { isObject, type Json } from '../../../src/plan/json.ts';
 import { count } from '../format.ts';
 
-const firstPart = 4000;
+/** In characters. */
+const firstPart = { code: 4000, prose: 40_000 };
 
 /** Text of any length. The page gets only as much of it as the reader asks for. */
 export function LongText({ text, code }: { text: string; code?: boolean }): ReactNode {
-  const [limit, setLimit] = useState(firstPart);
+  const [limit, setLimit] = useState(code ? firstPart.code : firstPart.prose);
   return (
     <div className={code ? 'code' : 'prose'}>
       {text.slice(0, limit)}

@@ -3,15 +3,17 @@ import worker from 'pdfjs-dist/legacy/build/pdf.worker.min.mjs?url';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Notice } from '../ui/notice.tsx';
 import { Loading } from '../ui/page.tsx';
+import { useWidth } from '../ui/use-width.ts';
 
 GlobalWorkerOptions.workerSrc = worker;
 
-/** The longer side of a page, in pixels. */
-const resolution = 2200;
+/** In pixels. */
+const longestSide = 4096;
 
 /** Draws one page at a time. The PDF's scripts, forms and links are never loaded. */
 export default function Pdf({ bytes }: { bytes: ArrayBuffer }): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
+  const pixels = Math.round(useWidth(holder) * devicePixelRatio);
   const [pdf, setPdf] = useState<PDFDocumentProxy>();
   const [number, setNumber] = useState(1);
   const [error, setError] = useState<Error>();
@@ -28,7 +30,7 @@ export default function Pdf({ bytes }: { bytes: ArrayBuffer }): ReactNode {
     const draw = async (source: PDFDocumentProxy): Promise<void> => {
       const page = await source.getPage(number);
       const { width, height } = page.getViewport({ scale: 1 });
-      const viewport = page.getViewport({ scale: resolution / Math.max(width, height) });
+      const viewport = page.getViewport({ scale: Math.min(pixels / width, longestSide / Math.max(width, height)) });
       const canvas = document.createElement('canvas');
       Object.assign(canvas, {
         width: viewport.width,
@@ -39,17 +41,17 @@ export default function Pdf({ bytes }: { bytes: ArrayBuffer }): ReactNode {
       await page.render({ canvas, viewport }).promise;
       if (isWanted) holder.current?.replaceChildren(canvas);
     };
-    if (pdf) draw(pdf).catch((thrown: Error) => isWanted && setError(thrown));
+    if (pdf && pixels) draw(pdf).catch((thrown: Error) => isWanted && setError(thrown));
     return () => {
       isWanted = false;
     };
-  }, [pdf, number]);
+  }, [pdf, number, pixels]);
 
   if (error) return <Notice state="failed">The PDF cannot be shown: {error.message}</Notice>;
-  if (!pdf) return <Loading />;
   return (
     <>
-      {pdf.numPages > 1 && (
+      {!pdf && <Loading />}
+      {pdf && pdf.numPages > 1 && (
         <label className="row pages">
           Page
           <select value={number} onChange={(event) => setNumber(Number(event.target.value))}>
@@ -60,7 +62,7 @@ export default function Pdf({ bytes }: { bytes: ArrayBuffer }): ReactNode {
           of {pdf.numPages}
         </label>
       )}
-      <div ref={holder} />
+      <div ref={holder} className="drawn" />
     </>
   );
 }

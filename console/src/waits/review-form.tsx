@@ -51,6 +51,10 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
       <form
         className="stack"
         aria-labelledby={id}
+        // Enter after a corrected figure must not approve the fields that are still unread.
+        onKeyDown={(event) =>
+          event.key === 'Enter' && event.target instanceof HTMLInputElement && event.preventDefault()
+        }
         onSubmit={(event) => {
           event.preventDefault();
           void perform(() => onSubmit({ edits: Object.fromEntries(edits) }));

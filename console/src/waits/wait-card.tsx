@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { isObject, type Json } from '../../../src/plan/json.ts';
 import type { Review } from '../../../src/plan/review.ts';
 import type { Answer, OpenWait, WaitKind } from '../../../src/plan/wait.ts';
@@ -11,6 +11,8 @@ import { LongText, Value } from '../ui/value.tsx';
 import { useAction } from '../use-action.ts';
 import { ReviewForm } from './review-form.tsx';
 import './waits.css';
+
+const mostListed = 50;
 
 const verbs: Record<WaitKind, string> = {
   Question: 'Answer',
@@ -64,17 +66,33 @@ export function WaitCard({ runId, wait, actions }: { runId: string; wait: OpenWa
         );
     }
   };
-  const isBare = input === null || (isObject(input) && !Object.keys(input).length);
   return (
     <div className="wait">
       <Card title={step ? `${kind} at ${step}` : kind} actions={actions} padded>
         <div className="question">
           <LongText text={question} />
         </div>
-        {kind !== 'Review' && kind !== 'Clarification' && !isBare && <Value value={input} />}
+        {kind !== 'Review' && kind !== 'Clarification' && <Subject input={input} />}
         {form()}
         <Failure error={error} />
       </Card>
     </div>
+  );
+}
+
+/** What a question is about. Its reader may be no programmer, so a short object is shown field by field. */
+function Subject({ input }: { input: Json }): ReactNode {
+  const fields = isObject(input) ? Object.entries(input) : undefined;
+  if (input === null || fields?.length === 0) return null;
+  if (!fields || fields.length > mostListed) return <Value value={input} />;
+  return (
+    <dl className="subject">
+      {fields.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>{name}</dt>
+          <dd>{typeof value === 'object' ? <Value value={value} /> : <LongText text={String(value)} />}</dd>
+        </Fragment>
+      ))}
+    </dl>
   );
 }
