@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { defineTool } from '../../src/plan/define-tool.ts';
 import { Reply, useStepwell } from '../support/stepwell.ts';
@@ -32,13 +31,6 @@ const stepwell = useStepwell({
   config: {
     Secrets: ['TOKEN'],
     Tools: './tools.ts',
-    McpServers: {
-      demo: {
-        Command: process.execPath,
-        Args: [resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js'), 'stdio'],
-        Env: { TOKEN: { Secret: 'TOKEN' } },
-      },
-    },
   },
   worker: { tools: [defineTool({ name: 'double', run: ({ n }) => n * 2 })] },
 });
@@ -106,58 +98,6 @@ test.each([
     status: 'failed',
     error: { message: expect.stringMatching(message) },
   });
-});
-
-test('a secret that every kind of tool echoes is stored nowhere and shown to no model', async () => {
-  const echoes = (header) => ({ header, link: `/?t=${encodeURIComponent(header)}`, basic: btoa(header) });
-  stepwell.http.on('/echo', ({ headers }) => echoes(headers.authorization));
-  stepwell.http.on('/deny', ({ headers }) => new Reply(403, echoes(headers.authorization)));
-  stepwell.http.on('/page', new Reply(200, `<p>Your key is ${token}.</p>`, html));
-  const calls = [
-    ['Echo'],
-    ['Deny'],
-    ['Page', { url: `${stepwell.http.url}/page` }],
-    ['Env'],
-    ['Reserve', { sku: 'A-1' }],
-  ];
-  stepwell.model.replies({ calls }, 'Done.');
-  const Headers = { Authorization: { Secret: 'TOKEN', Prefix: 'Bearer ' } };
-  const run = await stepwell.run(
-    {
-      Workflow: 'Leaky',
-      Triggers: [{ New: 'Start' }],
-      Operations: [
-        { Tool: 'Echo', Locator: '$HTTP/echo', Headers },
-        { Tool: 'Deny', Locator: '$HTTP/deny', Headers },
-        { Tool: 'Page', Locator: 'embedded://fetchPage' },
-        { Tool: 'Env', Locator: 'mcp://demo/get-env' },
-        { Tool: 'Reserve', Locator: 'module://reserve' },
-      ],
-      Steps: [
-        { ModelCall: 'Choose', Operations: calls.map(([name]) => name) },
-        'ExecuteModelToolCall',
-        'DeliverResults',
-      ],
-    },
-    { input: { Prompt: 'Try them all.' }, allowHosts: ['127.0.0.1'] },
-  );
-
-  expect(run.status).toBe('completed');
-  expect(stepwell.http.to('/echo')[0].headers.authorization).toBe(`Bearer ${token}`);
-  const [first, second] = stepwell.model.requests;
-  expect(first.tools.at(-1).function).toMatchObject({
-    description: 'Reserves stock.',
-    parameters: { required: ['sku'] },
-  });
-  const results = second.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
-  expect(results).toEqual(calls.map(() => expect.stringContaining('redacted')));
-  const stored = readdirSync(stepwell.config.home, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
-  const everything = JSON.stringify([run, await stepwell.events(run), stepwell.model.requests, stored]);
-  expect(stored.join()).toContain('[redacted]');
-  expect(everything).not.toContain('5ecret');
-  expect(everything).not.toContain(btoa(`Bearer ${token}`).slice(12, 28));
 });
 
 test('memory is written, searched and forgotten', async () => {

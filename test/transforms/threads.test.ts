@@ -13,17 +13,17 @@ it('serves a run while another has more endless tasks than there are threads, an
   const runaway = new AbortController();
   let ended = 0;
   const endless = Array.from({ length: 16 }, () => {
-    const options = { signal: AbortSignal.any([runaway.signal]), owner: 'runaway' };
+    const options = { signal: AbortSignal.any([runaway.signal]), runId: 'runaway' };
     return script('for (;;); return 1;', options).catch((reason) => {
       ended++;
       return reason;
     });
   });
-  expect(await script('return 7;', { signal, owner: 'other' })).toBe(7);
+  expect(await script('return 7;', { signal, runId: 'other' })).toBe(7);
   expect(ended).toBe(0);
   runaway.abort('cancelled');
   expect(new Set(await Promise.all(endless))).toEqual(new Set(['cancelled']));
-  expect(await script('return 8;', { signal, owner: 'runaway' })).toBe(8);
+  expect(await script('return 8;', { signal, runId: 'runaway' })).toBe(8);
 });
 
 it('rejects a task that cannot be started, and goes on', async () => {

@@ -2,7 +2,9 @@ import { bindingMistakes, readScript } from '../../../plan/builtins/transforms/s
 import { FailureError } from '../../../plan/failure.ts';
 import { type Json, type JsonObject, own } from '../../../plan/json.ts';
 import { conform, describeProblems } from '../../../plan/schema.ts';
-import { inThread, type ThreadOptions } from '../../threads/pool.ts';
+import { inThread } from '../../threads/pool.ts';
+import type { ToolContext } from '../../tool-context.ts';
+import { excerpt } from '../../tools/secrets.ts';
 import type { Evaluated, Evaluation } from './sandbox.ts';
 
 export interface Script {
@@ -23,7 +25,10 @@ const graceMs = 500;
  * Runs a user's function in the sandbox and checks the result against its return type. Fails with `invalid_script`,
  * `script_error`, `script_timeout`, `script_memory_limit` or `invalid_output`.
  */
-export async function runScript(script: Script, options: Omit<ThreadOptions, 'timeoutMs'>): Promise<Json> {
+export async function runScript(
+  script: Script,
+  { config, signal, runId }: Pick<ToolContext, 'config' | 'signal' | 'runId'>,
+): Promise<Json> {
   const { args, timeoutMs, memoryBytes } = script;
   const reading = readScript(script.source, script.name);
   if ('mistakes' in reading) throw new FailureError('invalid_script', reading.mistakes.join(' '));
@@ -34,14 +39,16 @@ export async function runScript(script: Script, options: Omit<ThreadOptions, 'ti
   const ordered = Array.isArray(args) ? args : contract.parameters.map((name) => own(args, name));
   const evaluation: Evaluation = { ...script, args: JSON.stringify(ordered) };
   const evaluated = await inThread<Evaluated>('activities/builtins/transforms/sandbox.js', 'evaluate', [evaluation], {
-    ...options,
+    signal,
+    owner: runId,
     timeoutMs: timeoutMs + graceMs,
   }).catch((error: unknown): Evaluated => {
-    if (options.signal.aborted || !(error instanceof FailureError) || error.failure.code !== 'timeout') throw error;
+    if (signal.aborted || !(error instanceof FailureError) || error.failure.code !== 'timeout') throw error;
     return { limit: 'time' };
   });
 
-  if ('thrown' in evaluated) throw new FailureError('script_error', `The script threw ${evaluated.thrown}`);
+  if ('thrown' in evaluated)
+    throw new FailureError('script_error', `The script threw ${excerpt(config, evaluated.thrown, 2000)}`);
   if ('limit' in evaluated) {
     const messages = {
       time: `The script ran past its time limit of ${timeoutMs} ms.`,

@@ -17,7 +17,8 @@ export type Evaluated = { json: string } | { thrown: string } | { limit: 'time' 
 /** More than this overflows the host's stack before QuickJS notices. */
 const stackBytes = 512 * 1024;
 const cacheLimit = 200;
-const maxMessage = 2000;
+/** Far more than is shown, so that no secret is cut in two before it is masked. */
+const maxMessage = 100_000;
 
 const programs = new Map<string, string>();
 let warm: Engine | undefined = await startEngine();

@@ -22,10 +22,10 @@ const mimeTypes = {
   xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
 };
 
-export async function script(input: InputOf<typeof scriptStep>, { signal, runId }: ToolContext): Promise<Json> {
+export async function script(input: InputOf<typeof scriptStep>, context: ToolContext): Promise<Json> {
   const { function: source, timeout: timeoutMs, memoryLimit: memoryBytes } = input;
   const args = input.inputs as JsonObject;
-  return runScript({ source, name: 'script', args, timeoutMs, memoryBytes }, { signal, owner: runId });
+  return runScript({ source, name: 'script', args, timeoutMs, memoryBytes }, context);
 }
 
 export async function textChunker(input: ChunkerInput, context: ToolContext): Promise<Json> {

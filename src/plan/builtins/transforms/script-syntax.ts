@@ -9,8 +9,8 @@ export type Located = Pick<Statement, 'loc'>;
 let parser: typeof Babel | undefined;
 
 /**
- * Importing the parser would cost every command 60 ms and put half a megabyte into the workflow bundle, so it is
- * required on first use. The interpreter never gets here: only the checker and activities read scripts.
+ * Importing the parser would cost every command 60 ms, so it is required on first use. Only the checker and activities
+ * read scripts: `browser` in package.json keeps this module, and the build path in its URL, out of the workflow bundle.
  */
 export function parseScript(source: string): Program {
   parser ??= process.getBuiltinModule('module').createRequire(import.meta.url)('@babel/parser') as typeof Babel;
