@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import type { Config } from '../config/config.ts';
 import { type CallOrder, type CallRequest, callId, isRepeatable, type Outcome } from '../plan/call.ts';
-import type { Failure } from '../plan/failure.ts';
+import { type Failure, failureOf } from '../plan/failure.ts';
 import type { Db } from '../store/database.ts';
 import { digestOf } from '../store/digest.ts';
 import { listAsWritten } from '../store/files.ts';
@@ -122,7 +122,10 @@ export async function journalled(services: Services, { order, perform, trace, ab
     lost: lost || undefined,
   });
   const limit = limitOf(services, order, abandoned);
-  const work = perform({ signal: limit.signal, lost, write });
+  // A fault of ours is this try's failure. Thrown, it would pass for a lost worker, and the call would be sent again.
+  const work = perform({ signal: limit.signal, lost, write }).catch(
+    (error: unknown): Result => ({ failure: failureOf(error) }),
+  );
   try {
     const result = await Promise.race([limit.reached, work]);
     const outcome = finish(result);

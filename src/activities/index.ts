@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Batch } from '../plan/batch.ts';
 import type { CallOrder, ModelOrder, Outcome, ToolRequest } from '../plan/call.ts';
-import type { Failure } from '../plan/failure.ts';
+import { type Failure, failureOf } from '../plan/failure.ts';
 import type { Locator, ToolDescription } from '../plan/operation.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Refusal } from '../plan/refusal.ts';
@@ -18,7 +18,7 @@ import { callAlone, callTools } from './lanes.ts';
 import { performModel } from './model-call.ts';
 import { recordWith } from './recording.ts';
 import { persist, type Services } from './services.ts';
-import { failureOf, judgeResult, performTool } from './tool-call.ts';
+import { judgeResult, performTool } from './tool-call.ts';
 import { describeTool as describe } from './tools/run.ts';
 import { redact } from './tools/secrets.ts';
 import { endTurn, openTurn, orFailure } from './turns.ts';

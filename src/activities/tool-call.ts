@@ -1,6 +1,6 @@
 import { builtins } from '../plan/builtins/registry.ts';
 import type { CallOrder, ToolRequest } from '../plan/call.ts';
-import { type Failure, FailureError, messageOf } from '../plan/failure.ts';
+import { FailureError, failureOf } from '../plan/failure.ts';
 import type { FileInfo } from '../plan/file.ts';
 import { copy, isObject, type Json, type JsonObject, own } from '../plan/json.ts';
 import { renderLiquid } from '../plan/liquid.ts';
@@ -26,11 +26,6 @@ const loaders: BuiltinLoaders = {
   ...transformsLoaders,
   ...aiLoaders,
 };
-
-export function failureOf(error: unknown): Failure {
-  if (error instanceof FailureError) return error.failure;
-  return { code: 'tool_error', message: messageOf(error), retryable: false };
-}
 
 export async function performTool(
   services: Services,

@@ -35,3 +35,9 @@ export function isRetryableStatus(status: number): boolean {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The failure of a call that threw. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof FailureError) return error.failure;
+  return { code: 'tool_error', message: messageOf(error), retryable: false };
+}
