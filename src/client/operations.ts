@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { findRun } from '../store/store.ts';
 import type { DeploymentLink } from './deployment-link.ts';
 import type { Stepwell } from './stepwell.ts';
+
+const healthMs = 5000;
 
 /** The part of the client that is about the deployment, and not about a workflow or a run. */
 export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'deployment' | 'health' | 'decode'> {
   const { config } = link;
   const embedded = config.temporal.address === undefined;
-  const succeeds = (work: Promise<unknown>): Promise<boolean> => work.then(() => true).catch(() => false);
 
   return {
     async attach() {
@@ -45,6 +47,11 @@ export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'd
       }));
     },
   };
+}
+
+/** A server that has frozen never refuses, so silence counts as a failure. */
+function succeeds(work: Promise<unknown>): Promise<boolean> {
+  return Promise.race([work.then(() => true).catch(() => false), sleep(healthMs, false, { ref: false })]);
 }
 
 function mapped<A, B>(map: Record<string, A> | null | undefined, change: (value: A) => B): Record<string, B> {
