@@ -142,20 +142,22 @@ steps:
   });
 
   test('follows a run across a restart of the server', async () => {
-    const { reply, release } = heldReply('Hel', 'lo');
+    // The end of a piece is held back while it could be the start of a secret, so the first must be long.
+    const first = 'Hello. '.repeat(100);
+    const { reply, release } = heldReply(first, 'Goodbye.');
     stepwell.model.replies(reply);
     const run = await served.remote.runs.start('Chat', { input: { Prompt: 'Hi' } });
     const result = run.result();
     const events = [];
     for await (const event of run.events({ follow: true, deltas: true })) {
       events.push(event);
-      if (event.text !== 'Hel') continue;
+      if (!event.text || events.filter(({ text }) => text).length > 1) continue;
       await served.app.close();
       release();
       await served.listen(Number(new URL(served.url).port));
     }
-    expect(events.filter(({ text }) => text === 'Hel')).toHaveLength(1);
+    expect(events.map(({ text = '' }) => text).join('')).toBe(`${first}Goodbye.`);
     expect(events.filter(({ seq }) => seq)).toEqual(await stepwell.events(run));
-    expect((await result).output).toEqual({ Content: 'Hello' });
+    expect((await result).output).toEqual({ Content: `${first}Goodbye.` });
   });
 });
