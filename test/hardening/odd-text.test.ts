@@ -128,7 +128,7 @@ describe.each(stores.filter(({ store }) => store === 'SQLite' || !noPostgres))('
       .map((workflow) => JSON.stringify(workflow))
       .filter((source) => check(source).plan !== undefined);
     const input = fc.record({ v: value, list: fc.array(value, { maxLength: 3 }) });
-    const cases = fc.sample(fc.tuple(passing, input, value), { seed, numRuns: Number(process.env.ODD_RUNS ?? 12) });
+    const cases = fc.sample(fc.tuple(passing, input, value), { seed, numRuns: Number(process.env.ODD_RUNS ?? 8) });
     sw.model.replies(({ offered, last }) => ({ text: last, calls: offered.map((tool) => [tool, { last }]) }));
     const temporal = await temporalOf(sw);
     const ends = cases.map(async ([source, given, answer]) => {

@@ -55,6 +55,7 @@ test.each([
   ['- When: { Prompt: bye }\n  Text: Bye.', /No reply in .*replies.yaml fits.*Text for the prompt "hello"/],
   ['- Txet: Hi.', /Replies\[0\].Txet is not a known field/],
   ['- When: {}', /Replies\[0\] needs exactly one of/],
+  [Buffer.from('- Text: Olé', 'latin1'), /not valid for encoding utf-8/],
   ['Replies: [', /cannot be used: .* at line 1/],
 ])('explains why %j gives no reply', async (replies, message) => {
   expect((await play({}, replies)).failures).toMatchObject([

@@ -60,7 +60,7 @@ const parsed = new Map<string, { text: string; entries: ScriptEntry[] }>();
 /** Read for every request, so that an edit needs no restart. */
 export async function readScript(path: string): Promise<ScriptEntry[]> {
   try {
-    const text = await readFile(path, 'utf8');
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
     const known = parsed.get(path);
     if (known?.text === text) return known.entries;
     const entries = entriesOf(text);
