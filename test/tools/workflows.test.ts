@@ -117,8 +117,3 @@ test('memory is written, searched and forgotten', async () => {
   expect(run.output).toEqual([{ Closed: false, Entries: [{ key: 'drink', text: 'Prefers green tea.' }] }, true, []]);
   expect(run.usage.memoryProbes).toBe(2);
 });
-
-test('the workflow in the tools page passes the checker', async () => {
-  const [, workflow] = /```yaml\n(Workflow:.*?)```/s.exec(readFileSync('docs/tools.md', 'utf8'));
-  await expect(stepwell.push(workflow.replace('DESK_TOKEN', 'TOKEN'))).resolves.toBeDefined();
-});

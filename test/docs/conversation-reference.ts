@@ -35,7 +35,7 @@ function kinds(schemas, hidden) {
 
 const operands = { one: 'one value', list: 'a list, or an expression that gives one', 2: '`[a, b]`', 3: '`[a, b, c]`' };
 
-export function referencePage() {
+export function conversationsPage() {
   const operators = Object.entries({ ...formSchemas, ...operatorSchemas }).map(([name, schema]) => [
     `\`${name}\``,
     schema.title ?? operands[schema.operands],
@@ -43,7 +43,7 @@ export function referencePage() {
   ]);
   return `${[
     '# Conversation workflow reference',
-    '<!-- Generated from the schemas in src/language/conversation by `npx vitest run test/language/docs.test.ts -u`. -->',
+    '<!-- Generated from the schemas in src/language/conversation by `npx vitest run test/docs -u`. -->',
     'Every key of the file format. [Writing conversation workflows](../conversations.md) explains how they fit together.',
     table(
       ['Value', 'Written as'],

@@ -1,10 +1,9 @@
-import { expect, test } from 'vitest';
 import { builtinTypes, controlTypes } from '../../src/language/pipeline/step-types.ts';
 import { inputDefinition, stepKeys, workflowSchema } from '../../src/language/pipeline/workflow-schema.ts';
 import { builtins } from '../../src/plan/builtins/registry.ts';
 import { reviewSettings } from '../../src/plan/review-settings.ts';
 
-const generated = '<!-- Generated from the schemas. To update it, run: npx vitest run test/pipeline/reference -u -->';
+const generated = '<!-- Generated from the schemas. To update it, run: npx vitest run test/docs -u -->';
 const code = (value) => `\`${typeof value === 'string' && value ? value : JSON.stringify(value)}\``;
 
 function typeText(schema) {
@@ -59,8 +58,8 @@ function traits({ idempotent, asks }) {
 
 const page = (...parts) => `${parts.flat(2).join('\n\n')}\n`;
 
-test('the reference of pipelines is up to date', async () => {
-  const text = page(
+export function pipelinesPage() {
+  return page(
     '# Pipeline reference',
     generated,
     'Every key of a pipeline file. [Pipelines](../pipelines.md) explains them, and [built-ins](built-ins.md) has the `ai`, `transform` and `action` steps.',
@@ -74,12 +73,11 @@ test('the reference of pipelines is up to date', async () => {
       `Output: ${control.gives}`,
     ]),
   );
-  await expect(text).toMatchFileSnapshot('../../docs/reference/pipelines.md');
-});
+}
 
-test('the reference of built-ins is up to date', async () => {
+export function builtinsPage() {
   const all = [...new Set([...builtinTypes.values(), ...builtins.values()])];
-  const text = page(
+  return page(
     '# Built-ins',
     generated,
     'A built-in with a dot in its name is a [pipeline](../pipelines.md) step type, with these keys under `with`. A conversation workflow reaches a built-in as `embedded://<name>`, with these keys as its input.',
@@ -94,5 +92,4 @@ test('the reference of built-ins is up to date', async () => {
       outputText(one.output),
     ]),
   );
-  await expect(text).toMatchFileSnapshot('../../docs/reference/built-ins.md');
-});
+}
