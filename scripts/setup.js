@@ -1,7 +1,7 @@
 // Brings a checkout up to date, skipping what is fresh. It runs before any package is installed, so it imports none.
-// Usage: node scripts/setup.js [install] [build] [temporal]
+// Usage: node scripts/setup.js [install] [clean] [build] [temporal]
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -25,13 +25,18 @@ function install() {
   npm(`${existsSync(at('node_modules')) ? 'install' : 'ci'} --include=dev --no-audit --no-fund`);
 }
 
+/** A build leaves the output of sources that have since been deleted, which must not be packed. */
+function clean() {
+  rmSync(at('dist'), { recursive: true, force: true });
+}
+
 function build() {
   const stamp = at('dist', '.built');
   const within = (folder) => [
     folder,
     ...readdirSync(at(folder), { recursive: true }).map((path) => join(folder, path)),
   ];
-  const sources = ['src', 'console', 'templates'].flatMap(within);
+  const sources = ['src', 'console', 'templates', 'scripts'].flatMap(within);
   const builtAt = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const changed = (path) => statSync(at(path), { throwIfNoEntry: false })?.mtimeMs >= builtAt;
   if (![...sources, 'tsconfig.json', 'package-lock.json'].some(changed)) return;
@@ -49,7 +54,7 @@ async function temporal() {
 }
 
 try {
-  for (const name of process.argv.slice(2)) await { install, build, temporal }[name]();
+  for (const name of process.argv.slice(2)) await { install, clean, build, temporal }[name]();
 } catch (error) {
   console.error(error.message);
   process.exit(1);
