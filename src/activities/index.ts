@@ -36,6 +36,8 @@ const activities = {
   startChild,
   collectChild,
   callTools,
+  /** Serves the local activities that are named for their steps. */
+  default: callTools,
 
   callTool(services: Services, order: CallOrder<ToolRequest>): Promise<Outcome> {
     return callAlone(services, order, ({ signal }) => performTool(services, order, signal));

@@ -12,6 +12,7 @@ export async function openPostgres(url: string): Promise<Database> {
     max: 10,
     connectionTimeoutMillis: 5000,
     keepAlive: true,
+    query_timeout: 30_000,
     // A paused process must not hold a run's row against the worker that takes over.
     idle_in_transaction_session_timeout: 5000,
   });

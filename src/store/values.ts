@@ -35,7 +35,10 @@ export class Packer {
 
   #serialise(value: unknown): string {
     if (typeof value !== 'object' || value === null || room(value, cutAt) > 0) return JSON.stringify(value) ?? 'null';
-    if (Array.isArray(value)) return `[${value.map((item) => this.pack(item)).join()}]`;
+    if (Array.isArray(value)) {
+      const isFlat = value.every((item) => room(item, cutAt / 2) > 0);
+      return isFlat ? JSON.stringify(value) : `[${value.map((item) => this.pack(item)).join()}]`;
+    }
     const entries = Object.entries(value).filter(([, item]) => item !== undefined);
     return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${this.pack(item)}`).join()}}`;
   }

@@ -31,7 +31,9 @@ export function local<Name extends keyof Activities>(
   ...args: Parameters<Activities[Name]>
 ): ReturnType<Activities[Name]> {
   const options = { startToCloseTimeout: storeTimeoutMs, retry, summary };
-  return scheduleLocalActivity(name, args.map(inline), options) as ReturnType<Activities[Name]>;
+  // The Temporal UI shows a local activity by its type alone, so calls are named for their steps.
+  const type = name === 'callTools' ? `call ${summary}` : name;
+  return scheduleLocalActivity(type, args.map(inline), options) as ReturnType<Activities[Name]>;
 }
 
 /** An argument that stays in its payload, however large it is. */

@@ -1,3 +1,4 @@
+import { metered } from '../plan/effort.ts';
 import { evaluate, isTrue } from '../plan/evaluate.ts';
 import type { Environment, Expression } from '../plan/expression.ts';
 import type { Failure } from '../plan/failure.ts';
@@ -44,9 +45,21 @@ function environment(context: Context, extra: JsonObject): Environment {
   };
 }
 
+/** The effort that counts as one node of a stretch. */
+const effortPerNode = 250;
+
+/** Heavy expressions shorten the stretch, so that many of them cannot outlast one workflow task. */
+function paced<T>({ turn }: Context, work: () => T): T {
+  return metered(work, {
+    onEnd(effort) {
+      turn.stretch += Math.floor(effort / effortPerNode);
+    },
+  });
+}
+
 /** Evaluates an expression where `context` stands. `extra` adds variables, or replaces some such as `Feed`. */
 export function read(expression: Expression, context: Context, extra: JsonObject = {}): Json {
-  return evaluate(expression, environment(context, extra));
+  return paced(context, () => evaluate(expression, environment(context, extra)));
 }
 
 export function readText(expression: Expression, context: Context): string {
@@ -54,7 +67,7 @@ export function readText(expression: Expression, context: Context): string {
 }
 
 export function holds(expression: Expression, context: Context, extra: JsonObject = {}): boolean {
-  return isTrue(expression, environment(context, extra));
+  return paced(context, () => isTrue(expression, environment(context, extra)));
 }
 
 /** The value of a `Return` policy. */
