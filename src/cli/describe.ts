@@ -1,6 +1,7 @@
 import { formatDuration } from '../plan/duration.ts';
 import type { EventBody, RunEvent } from '../plan/event.ts';
 import { isObject, type Json } from '../plan/json.ts';
+import type { Review } from '../plan/review.ts';
 import type { RunError, RunSummary } from '../plan/run.ts';
 import type { OpenWait } from '../plan/wait.ts';
 
@@ -34,8 +35,19 @@ export function describeUsage({ usage, budget }: Pick<RunSummary, 'usage' | 'bud
 }
 
 export function describeWait({ kind, step, question, input }: OpenWait): string {
-  const shown = input === null ? '' : `\n${describeOutput(input).replace(/^/gm, '  ')}`;
+  const text = kind === 'Review' ? describeReview(input as Review) : describeOutput(input);
+  const shown = input === null ? '' : `\n${text.replace(/^/gm, '  ')}`;
   return `${kind}${step ? ` at ${step}` : ''}: ${question}${shown}`;
+}
+
+/** Values are shown whole, since a person approves them. */
+function describeReview({ fields }: Review): string {
+  return fields
+    .map(({ pointer, value, needsReview, reason, label }) => {
+      const line = `${pointer}${label ? ` (${label})` : ''}: ${JSON.stringify(value)}`;
+      return needsReview ? `* ${line}  [${reason}]` : `  ${line}`;
+    })
+    .join('\n');
 }
 
 export function stepOf({ within, step }: RunEvent): string {

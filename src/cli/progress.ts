@@ -37,6 +37,7 @@ export function progressLine(event: RunEvent): string {
 /** A line for each step and each trouble, for logs and pipes. A step in a loop is shown for its first passes only. */
 export class PlainProgress implements Progress {
   private readonly repeats = new Map<string, number>();
+  private lastDetail = '';
 
   recall(): void {}
 
@@ -46,7 +47,12 @@ export class PlainProgress implements Progress {
     const repeats = (this.repeats.get(key) ?? 0) + 1;
     this.repeats.set(key, repeats);
     if (repeats > mostRepeats) return;
-    note(`${progressLine(event)}${repeats === mostRepeats ? ' (any more are in "stepwell events")' : ''}`);
+    // A failure rises from the call through each step around it. Its cause is given once.
+    const detail = detailOf(event);
+    const told = event.type === 'step.failed' && this.lastDetail.endsWith(detail);
+    this.lastDetail = detail;
+    const line = told ? oneLine(`${stepOf(event)} failed`, 400) : progressLine(event);
+    note(`${line}${repeats === mostRepeats ? ' (any more are in "stepwell events")' : ''}`);
   }
 
   settle(): void {}

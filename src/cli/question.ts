@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { asText, isObject, type Json, type JsonObject } from '../plan/json.ts';
+import type { Review } from '../plan/review.ts';
 import { conform, describeProblems } from '../plan/schema.ts';
 import type { Answer, OpenWait } from '../plan/wait.ts';
 import { describeWait } from './describe.ts';
@@ -39,7 +40,7 @@ export async function askInPlace(wait: OpenWait, signal: AbortSignal): Promise<A
   }
 }
 
-async function answerOf({ kind, schema }: OpenWait, prompt: Prompt): Promise<Answer> {
+async function answerOf({ kind, schema, input }: OpenWait, prompt: Prompt): Promise<Answer> {
   switch (kind) {
     case 'Question':
       return { value: (await askValue(prompt, '', schema, true)) ?? null };
@@ -57,17 +58,25 @@ async function answerOf({ kind, schema }: OpenWait, prompt: Prompt): Promise<Ans
     }
     case 'Review': {
       const choice = await askValue(prompt, 'Review', { enum: ['approve', 'edit', 'reject'] }, true);
-      return choice === 'reject' ? decline : { value: { edits: choice === 'edit' ? await askEdits(prompt) : {} } };
+      return choice === 'reject'
+        ? decline
+        : { value: { edits: choice === 'edit' ? await askEdits(prompt, input as Review) : {} } };
     }
   }
 }
 
-async function askEdits(prompt: Prompt): Promise<JsonObject> {
+async function askEdits(prompt: Prompt, { fields }: Review): Promise<JsonObject> {
+  const example = fields.find((field) => field.needsReview)?.pointer;
   const edits: [string, Json][] = [];
   for (;;) {
-    const pointer = await prompt('Field to change, such as /total (Enter to finish)');
-    if (!pointer) return Object.fromEntries(edits);
-    edits.push([pointer, (await askValue(prompt, 'New value', {}, true)) ?? null]);
+    const name = await prompt(`Field to change, such as ${example} (Enter to finish)`);
+    if (!name) return Object.fromEntries(edits);
+    const field = fields.find(({ pointer }) => pointer === name || pointer === `/${name}`);
+    if (field) {
+      // An edit keeps its field's type, so digits typed for a text field are text.
+      const schema: JsonObject = field.value === null ? {} : { type: typeof field.value };
+      edits.push([field.pointer, (await askValue(prompt, 'New value, or Enter for null', schema)) ?? null]);
+    } else note(`There is no field ${name}.`, 'red');
   }
 }
 
