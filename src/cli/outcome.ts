@@ -1,4 +1,5 @@
 import { hasEnded, type Run } from '../plan/run.ts';
+import type { WaitKind } from '../plan/wait.ts';
 import { describeError, describeOutput, describeUsage, describeWait } from './describe.ts';
 import { exitCodes } from './exit.ts';
 import { note, print, printJson } from './terminal.ts';
@@ -18,6 +19,12 @@ export function reportOutcome(run: Run, json: boolean): void {
   else if (hasEnded(run.status) && run.status !== 'completed') process.exitCode = exitCodes.failed;
 }
 
+const otherAnswers: Partial<Record<WaitKind, string>> = {
+  Review: '{} approves. To correct fields, answer {"edits":{"/FIELD":VALUE}}.',
+  Interrupted: 'If it did happen, answer {"Result":VALUE}.',
+  Clarification: 'For another amount, answer {"Grant":NUMBER}.',
+};
+
 export function howToAnswer({ id, waits }: Run): string {
   const each = waits.map((wait) => {
     const value = { Question: 'JSON', Interrupted: `'{"Retry":true}'` }[wait.kind as string] ?? `'{}'`;
@@ -26,6 +33,7 @@ export function howToAnswer({ id, waits }: Run): string {
     return [
       describeWait(wait),
       ...(asks ? [`  The answer must match ${JSON.stringify(wait.schema)}`] : []),
+      ...(wait.kind in otherAnswers ? [`  ${otherAnswers[wait.kind]}`] : []),
       `  stepwell answer ${shellWord(id)}${which} --value ${value}   (or --decline)`,
     ].join('\n');
   });

@@ -31,7 +31,13 @@ function describeRun(run: Run): string {
     ['Input', asText(run.input)],
   ]);
   const sections = {
-    Steps: table(Object.entries(run.steps).map(([name, { status, output }]) => [name, status, asText(output)])),
+    Steps: table(
+      Object.entries(run.steps).map(([name, { status, output }]) => [
+        name,
+        status,
+        status === 'completed' ? asText(output) : '',
+      ]),
+    ),
     Hooks: table(Object.entries(run.hooks).map(([name, output]) => [name, asText(output)])),
     Files: table(run.files.map(({ filename, size, fileId }) => [filename, `${size} bytes`, fileId])),
     Waits: howToAnswer(run),
