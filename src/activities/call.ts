@@ -90,20 +90,20 @@ export async function journalled(services: Services, { order, perform, trace, ab
   const known = trace?.outcome;
   if (known) return batch ? write(async () => known) : known;
   let lost = 0;
-  if (!repeatable || trace || info.attempt > 1) {
+  // Temporal counts an activity's attempts, so a harmless call needs no claim at first. It does not count a local one's.
+  if (!repeatable || trace || info.attempt > 1 || info.isLocal) {
     const claim = await write(async (tx, run) => {
       const over = { code: 'cancelled', message: 'The turn is over.', retryable: false, delivery: 'unsent' } as const;
       if (isOver(run, order)) return failedNow(over);
-      const claims = await claimCall(tx, entry);
-      const mayHaveEnded = repeatable || claims > 1;
-      return (mayHaveEnded ? await findOutcome(tx, entry.runId, entry.id) : undefined) ?? claims;
+      const claims = await claimCall(tx, entry, repeatable && info.attempt > 1 ? 2 : 1);
+      return (claims > 1 ? await findOutcome(tx, entry.runId, entry.id) : undefined) ?? claims;
     });
     if (typeof claim === 'object') return claim;
     const message = 'The worker that was making the call was lost.';
     // Not journalled: the silent worker may be alive, and its outcome may still come.
     if (!repeatable && claim > 1)
       return failedNow({ code: 'worker_lost', message, retryable: true, delivery: 'unknown' });
-    lost = repeatable ? claim : 0;
+    lost = claim - 1;
     if (lost > mostPickups) {
       return settle({
         ...failedNow({ code: 'worker_lost', message: `${message} That happened ${lost} times.`, retryable: true }),

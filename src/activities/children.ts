@@ -44,10 +44,10 @@ export function startChild(
       tags: order.tags,
       row: { lineage, parent: order.wait ? parent.id : null },
     });
-    // If that child failed, it is run again in the same way as its parent.
-    if (order.wait && row.parent !== parent.id && row.status !== 'completed') {
+    // If that child failed, it is run again in the same way as its parent, unless an earlier rerun has done that.
+    while (order.wait && row.parent !== parent.id && row.status !== 'completed') {
       row = await admitRerun(store, config, row.id, {
-        child: { id: idOf(digestOf([lineage, parent.id])), parent: parent.id },
+        child: { id: idOf(digestOf(row.id)), parent: parent.id },
       });
     }
     if (row.status === 'queued') await executions.start(row);

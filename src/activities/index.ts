@@ -7,18 +7,19 @@ import type { Plan } from '../plan/plan.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { OpenWait } from '../plan/wait.ts';
 import { listAsWritten } from '../store/files.ts';
-import { claimCall, findOutcome, reuseId, settleCall } from '../store/journal.ts';
+import { findOutcome, reuseId } from '../store/journal.ts';
 import { getLatest } from '../store/versions.ts';
 import { waitFingerprint } from '../store/waits.ts';
 import { judgeAnswer, timeOutWait } from './answers.ts';
-import { entryOf, redactOutcome } from './call.ts';
+import { entryOf } from './call.ts';
 import { collectChild, startChild } from './children.ts';
+import { settleForeign } from './foreign.ts';
 import { readGuard, writeGuard } from './guards.ts';
 import { callAlone, callTools } from './lanes.ts';
 import { performModel } from './model-call.ts';
 import { recordWith } from './recording.ts';
 import { persist, type Services } from './services.ts';
-import { judgeResult, performTool } from './tool-call.ts';
+import { performTool } from './tool-call.ts';
 import { describeTool as describe } from './tools/run.ts';
 import { redact } from './tools/secrets.ts';
 import { endTurn, openTurn, orFailure } from './turns.ts';
@@ -35,6 +36,7 @@ const activities = {
   writeGuard,
   startChild,
   collectChild,
+  settleForeign,
   callTools,
   /** Serves the local activities that are named for their steps. */
   default: callTools,
@@ -45,21 +47,6 @@ const activities = {
 
   callModel(services: Services, order: CallOrder<ModelOrder>): Promise<Outcome> {
     return callAlone(services, order, (attempt) => performModel(services, order, attempt));
-  },
-
-  /** Checks and journals the outcome of someone else's activity. */
-  settleForeign(services: Services, order: CallOrder<ToolRequest>, raw: Outcome): Promise<Outcome> {
-    const { config } = services;
-    const { value, ...rest } = raw;
-    const outcome = redactOutcome(
-      config,
-      value === undefined ? raw : { ...rest, ...judgeResult(order.request, value, config.ceilings.ValueSize) },
-    );
-    return recordWith(services, order.run.id, undefined, async (tx) => {
-      if (outcome.failure?.delivery !== 'unknown') return settleCall(tx, entryOf(order), outcome);
-      await claimCall(tx, entryOf(order));
-      return outcome;
-    });
   },
 
   /** Gives the time at which it began. */

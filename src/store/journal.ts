@@ -51,15 +51,15 @@ export async function findTraces(db: Db, runId: string, ids: string[]): Promise<
 
 /** Says that a worker is still making a call, or with 0 that it no longer is. */
 export async function beatFor(tx: Db, entry: Entry, beats: number): Promise<void> {
-  const insert = tx.insertInto('calls').values({ ...rowOf(entry), beats, claims: 0, ok: 0, outcome: null });
+  const insert = tx.insertInto('calls').values({ ...rowOf(entry), beats, claims: 1, ok: 0, outcome: null });
   await insert.onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet({ beats })).execute();
 }
 
 /** Takes a call up, and gives how many have done so, this one included. Only the first may send a side effect. */
-export async function claimCall(tx: Db, entry: Entry): Promise<number> {
+export async function claimCall(tx: Db, entry: Entry, ifFirst = 1): Promise<number> {
   const { claims } = await tx
     .insertInto('calls')
-    .values({ ...rowOf(entry), claims: 1, ok: 0, outcome: null })
+    .values({ ...rowOf(entry), claims: ifFirst, ok: 0, outcome: null })
     .onConflict((clash) =>
       clash.columns(['run_id', 'id']).doUpdateSet((eb) => ({ claims: eb('calls.claims', '+', 1) })),
     )
@@ -73,7 +73,7 @@ export async function settleCall(tx: Db, entry: Entry, outcome: Outcome): Promis
   const settled = { ok: Number(!outcome.failure), outcome: await saveValue(tx, entry.runId, outcome) };
   const won = await tx
     .insertInto('calls')
-    .values({ ...rowOf(entry), claims: 0, ...settled })
+    .values({ ...rowOf(entry), claims: 1, ...settled })
     .onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet(settled).where('calls.outcome', 'is', null))
     .returning('id')
     .executeTakeFirst();

@@ -1,6 +1,7 @@
 import { endedStatuses } from '../plan/run.ts';
 import type { Db } from './database.ts';
 import { uploadsOwner } from './files.ts';
+import { condemned, type Store, writeRun } from './store.ts';
 import type { RunRow } from './tables.ts';
 
 /** What the sweeper looks for: things that whoever began them may have died before finishing. */
@@ -30,6 +31,16 @@ export async function idleEphemeral(db: Db, time: number): Promise<string[]> {
     .limit(100)
     .execute();
   return rows.map((row) => row.id);
+}
+
+/** Marks an ephemeral run for deletion, unless it has moved since it was found idle. No turn is admitted after that. */
+export function condemn(store: Store, id: string, idleSince: number): Promise<boolean> {
+  return writeRun(store, id, async (tx, run) => {
+    if (run.updated_at >= idleSince) return false;
+    run.updated_at = condemned;
+    await tx.updateTable('runs').set({ updated_at: condemned }).where('id', '=', id).execute();
+    return true;
+  });
 }
 
 export function hooksUnderWay(db: Db): Promise<{ run_id: string; id: string; started_at: number }[]> {

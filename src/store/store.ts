@@ -24,6 +24,9 @@ export async function openStore({ database, home }: { database?: string; home: s
   return { ...opened, changes: new Changes(opened.db), queued: new Map() };
 }
 
+/** The `updated_at` of a run that is about to be deleted. */
+export const condemned = 0;
+
 export function noSuchRun(id: string): Refusal {
   return new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 }
@@ -81,6 +84,7 @@ async function commit(store: Store, id: string, take: () => RunWrite[]): Promise
 
 /** Changes a run's row, and tells its live readers. `run` is kept up to date. */
 export async function updateRun(tx: Db, run: RunRow, change: Partial<RunRow>): Promise<void> {
+  if (run.updated_at === condemned) throw noSuchRun(run.id);
   const values = { ...change, stamp: run.stamp + 1, updated_at: Date.now() };
   Object.assign(run, values);
   await tx.updateTable('runs').set(values).where('id', '=', run.id).execute();

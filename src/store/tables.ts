@@ -33,7 +33,7 @@ export interface Tables {
     address: string;
     step: string;
     fingerprint: string;
-    /** How many activities have taken the call up since it was first claimed or lost. */
+    /** How many times the call has been taken up. */
     claims: number;
     /** Rises while a worker goes on with the call outside any activity; 0 if none does. */
     beats: number;

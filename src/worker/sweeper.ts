@@ -9,6 +9,7 @@ import { dropExpired } from '../store/cache.ts';
 import { closeTurn } from '../store/closing.ts';
 import { dropOldDeltas } from '../store/deltas.ts';
 import {
+  condemn,
   dropOldUploads,
   giveUpOnHook,
   hooksUnderWay,
@@ -155,8 +156,10 @@ export class Sweeper {
   }
 
   async #deleteEphemeral(): Promise<void> {
-    const idle = await idleEphemeral(this.store.db, Date.now() - this.settings.ceilings.EphemeralRuns);
-    for (const id of idle) await this.executions.remove(this.store, id);
+    const since = Date.now() - this.settings.ceilings.EphemeralRuns;
+    for (const id of await idleEphemeral(this.store.db, since)) {
+      if (await condemn(this.store, id, since)) await this.executions.remove(this.store, id);
+    }
   }
 
   async #forgetLostHooks(): Promise<void> {

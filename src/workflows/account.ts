@@ -24,7 +24,8 @@ export interface Allowance {
   /** Set if the limit is one of the deployment's ceilings. */
   ceiling?: 'Rounds' | 'TurnDuration';
   held: { Tokens: number; Cost: number };
-  inFlight: number;
+  /** Oldest first: when each was dispatched, and the working time spent by then. */
+  inFlight: Set<{ at: number; spent: number }>;
 }
 
 export function openAccount(limits: Budget): Account {
@@ -33,11 +34,18 @@ export function openAccount(limits: Budget): Account {
 }
 
 export function allowance(terms: Omit<Allowance, 'held' | 'inFlight'>): Allowance {
-  return { ...terms, held: { Tokens: 0, Cost: 0 }, inFlight: 0 };
+  return { ...terms, held: { Tokens: 0, Cost: 0 }, inFlight: new Set() };
 }
 
 export function left({ limits, spent }: Account, counter: Counter): number {
   return (limits[counter] ?? Number.POSITIVE_INFINITY) - spent[counter];
+}
+
+/** The working time that is left, if the oldest call in flight has been running since it was dispatched. */
+export function timeLeft({ account, inFlight }: Allowance): number {
+  const [oldest] = inFlight;
+  const unreported = oldest ? oldest.spent + Date.now() - oldest.at - account.spent.Duration : 0;
+  return left(account, 'Duration') - Math.max(0, unreported);
 }
 
 /** Adds a stretch of working time. What overlaps earlier work counts once. */
@@ -56,5 +64,5 @@ export function addWork({ account, inFlight }: Allowance, start: number, end: nu
   spans.splice(first, after - first, merged);
   spent.Duration += merged[1] - merged[0];
   // With nothing in flight, no later report can overlap these.
-  if (inFlight === 0) spans.length = 0;
+  if (inFlight.size === 0) spans.length = 0;
 }

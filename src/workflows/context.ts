@@ -4,7 +4,7 @@ import type { Json } from '../plan/json.ts';
 import type { Policy } from '../plan/limits.ts';
 import type { Attempts, Node } from '../plan/node.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type Allowance, openAccount } from './account.ts';
+import { type Allowance, allowance, openAccount } from './account.ts';
 import { childFrame, type Frame, type Names } from './frame.ts';
 import type { Halt } from './stop.ts';
 import type { Turn } from './turn.ts';
@@ -77,7 +77,7 @@ export function pass(context: Context, index: number, feed: Json): Context {
 export function inRegion(context: Context): Context {
   const { frame, region } = context;
   frame.region ??= openAccount(region.declared);
-  return { ...context, region: { ...region, account: frame.region, held: { Tokens: 0, Cost: 0 }, inFlight: 0 } };
+  return { ...context, region: allowance({ ...region, account: frame.region }) };
 }
 
 /** Notes that a policy stood in for a whole result. */

@@ -6,6 +6,7 @@ import { childEndedSignal } from '../plan/turn.ts';
 import { local } from './activities.ts';
 import type { Context } from './context.ts';
 import { type HookStart, queueHooks, startHooks } from './hooks.ts';
+import { cancelChildren } from './nodes/invoke.ts';
 import type { Ending } from './root.ts';
 import { showStatus } from './status.ts';
 import { refuse, withdraw } from './waits.ts';
@@ -39,7 +40,7 @@ export async function endTurn(context: Context, ending: Ending): Promise<Json> {
   const batch = { ...recorder.deliver(false).batch, hooks: { started: state.hooks.map((hook) => hook.id) } };
   await local('endTurn', 'End the turn', opening.run.id, batch, { head, pending, length, tokens });
   showStatus(turn, status);
-  await startHooks(opening, state.hooks);
+  await Promise.all([startHooks(opening, state.hooks), cancelChildren(Object.keys(state.children))]);
   // The parent may be gone, which is no fault of this run.
   if (opening.parent)
     await Promise.allSettled([getExternalWorkflowHandle(opening.parent).signal(childEndedSignal, opening.run.id)]);

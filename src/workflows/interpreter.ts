@@ -34,7 +34,7 @@ export default async function interpret(input?: Json, start?: Start): Promise<Js
 
   const scope = CancellationScope.current();
   const mayLeave = (): boolean =>
-    turn.leaving && turn.busy === 0 && !turn.recorder.flushing && !turn.ending && !scope.consideredCancelled;
+    turn.handingOver && !turn.recorder.flushing && !turn.ending && !scope.consideredCancelled;
   const ending = await Promise.race([
     workToEnd(context).finally(() => {
       turn.ending = true;

@@ -3,7 +3,7 @@ import { own } from '../plan/json.ts';
 import type { Counter, Price } from '../plan/limits.ts';
 import { leastOutput } from '../plan/message.ts';
 import { noPriceMessage } from '../plan/models.ts';
-import { type Allowance, addWork, left } from './account.ts';
+import { type Allowance, addWork, left, timeLeft } from './account.ts';
 import type { Context } from './context.ts';
 import { exhaust, noteRecorded, recordExhaustion } from './exhaustion.ts';
 import { failed } from './stop.ts';
@@ -102,8 +102,9 @@ export async function reserve(context: Context, need: Need): Promise<Reservation
   const { turn, halt } = context;
   const allowances = allowancesOf(context);
   const price = priceOf(context, need.model?.models ?? []);
-  const mustQueue = ({ refused, crowded }: Quote): boolean => (refused ? refused.allowance.inFlight > 0 : crowded);
-  const isFull = (): boolean => turn.leaving || (allowances[0]?.inFlight ?? 0) >= mostInFlight;
+  const mustQueue = ({ refused, crowded }: Quote): boolean =>
+    refused ? refused.allowance.inFlight.size > 0 : crowded || allowances.some((allowance) => timeLeft(allowance) <= 0);
+  const isFull = (): boolean => turn.leaving || (allowances[0]?.inFlight.size ?? 0) >= mostInFlight;
   for (;;) {
     halt.check();
     if (need.units.includes('MemoryProbes') && isMemoryClosed(context)) return undefined;
@@ -116,31 +117,33 @@ export async function reserve(context: Context, need: Need): Promise<Reservation
 }
 
 function take(context: Context, allowances: Allowance[], need: Need, { hold, output, cappedBy }: Quote): Reservation {
-  for (const allowance of allowances) {
+  const timeLeftMs = Math.min(...allowances.map(timeLeft));
+  const flights = allowances.map((allowance) => {
     for (const unit of need.units) allowance.account.spent[unit]++;
     allowance.held.Tokens += hold.Tokens;
     allowance.held.Cost += hold.Cost;
-    allowance.inFlight++;
-  }
-  const timeLeft = Math.min(...allowances.map(({ account }) => left(account, 'Duration')));
+    const flight = { at: Date.now(), spent: allowance.account.spent.Duration };
+    allowance.inFlight.add(flight);
+    return { allowance, flight };
+  });
 
   function settle(outcome?: Outcome): void {
     const used = outcome && need.model ? usageOf(context, outcome) : { Tokens: 0, Cost: 0 };
-    // What a lost request used is not known, so its reservation stands, as far as a limit made it hold anything.
-    const lost = outcome?.lost ?? 0;
+    // What a lost or aborted request used is not known, so its reservation stands, as far as a limit made it hold anything.
+    const lost = (outcome?.lost ?? 0) + Number(outcome?.failure?.code === 'out_of_time');
     const neverSent = !need.model && outcome?.failure?.delivery === 'unsent';
-    for (const allowance of allowances) {
+    for (const { allowance, flight } of flights) {
       const { account, held } = allowance;
-      allowance.inFlight--;
+      allowance.inFlight.delete(flight);
       for (const unit of ['Tokens', 'Cost'] as const) {
-        held[unit] = allowance.inFlight ? held[unit] - hold[unit] : 0;
+        held[unit] = allowance.inFlight.size ? held[unit] - hold[unit] : 0;
         account.spent[unit] += used[unit] + (account.limits[unit] === undefined ? 0 : lost * hold[unit]);
       }
       if (neverSent) for (const unit of need.units) account.spent[unit]--;
       if (outcome) addWork(allowance, outcome.startedAt, outcome.endedAt);
     }
   }
-  return { output, cappedBy, timeLeftMs: Number.isFinite(timeLeft) ? timeLeft : undefined, settle };
+  return { output, cappedBy, timeLeftMs: Number.isFinite(timeLeftMs) ? timeLeftMs : undefined, settle };
 }
 
 function usageOf({ turn: { state } }: Context, outcome: Outcome): { Tokens: number; Cost: number } {
@@ -161,7 +164,7 @@ export async function chargeCall(context: Context): Promise<void> {
 
 /** A reply that a budget cut off is that budget's exhaustion, unless it has been granted more since. */
 export async function exhaustCap(context: Context, { allowance, counter, limit }: Shortage): Promise<void> {
-  await context.turn.until(context.halt, () => allowance.inFlight === 0);
+  await context.turn.until(context.halt, () => allowance.inFlight.size === 0);
   if (allowance.account.limits[counter] === limit) await exhaust(context, allowance, counter);
 }
 

@@ -84,7 +84,7 @@ export class Recorder {
       state.events.length > this.#sent || state.hooks.length > 0 || turn.waiting !== this.#saidWaiting;
     return CancellationScope.nonCancellable(async () => {
       for (;;) {
-        await turn.atRest(() => !turn.ending && !turn.leaving && !turn.dispatcher.holding && hasNews());
+        await turn.atRest(() => !turn.ending && !turn.handingOver && !turn.dispatcher.holding && hasNews());
         this.flushing = true;
         const hooks = state.hooks.splice(0);
         const { batch, confirm } = this.deliver(turn.waiting);

@@ -35,6 +35,7 @@ export function initialState(opening: Opening, inbox: Inbox, hook?: HookStart): 
     failedAttempts: 0,
     progressAt: Date.now(),
     waits: {},
+    children: {},
     inbox,
     judged: 0,
     events: [],

@@ -41,6 +41,8 @@ export interface TurnState {
   waits: Record<string, WaitState>;
   /** In a rehearsal: by step, the wait that had the scripted grant. */
   granted?: Record<string, string>;
+  /** The child runs that are being waited for. Those that are left when the turn ends are cancelled. */
+  children: Record<string, true>;
   inbox: Inbox;
   /** How many raw answers have been judged. */
   judged: number;
@@ -66,6 +68,8 @@ export class Turn {
   busy = 0;
   sleepers = 0;
   openWaits = 0;
+  /** The size of the inputs of other workers' activities that are in flight. */
+  foreignBytes = 0;
   /** No new call starts: the turn continues as new once those in flight are back. */
   leaving = false;
   /** The turn has its result, and only writes that down. */
@@ -84,6 +88,11 @@ export class Turn {
     this.openWaits = Object.values(state.waits).filter((wait) => !wait.resolution).length;
     this.recorder = new Recorder(this);
     this.dispatcher = new Dispatcher(this);
+  }
+
+  /** The continue-as-new is due now, and carries with it whatever has not been dealt with. */
+  get handingOver(): boolean {
+    return this.leaving && this.busy === 0;
   }
 
   /** Nothing is under way but waits. */

@@ -88,11 +88,11 @@ export function keepListening(turn: Turn): Promise<void> {
   const { inbox } = state;
   return CancellationScope.nonCancellable(async () => {
     for (;;) {
-      await turn.until(undefined, () => !turn.ending && inbox.claimed.length + inbox.answers.length > 0);
+      const mayJudge = (): boolean => inbox.answers.length > 0 && !turn.handingOver;
+      await turn.until(undefined, () => !turn.ending && (inbox.claimed.length > 0 || mayJudge()));
       for (const { wait, resolution } of inbox.claimed.splice(0)) resolve(turn, wait, resolution);
       const [answer] = inbox.answers;
-      if (answer === undefined) continue;
-      if (turn.leaving) await turn.until(undefined, () => false);
+      if (answer === undefined || !mayJudge()) continue;
       const claimant = `signal ${state.opening.turn}:${state.judged}`;
       const verdict = await turn.track(() => remote().judgeAnswer(state.opening.run.id, answer, claimant));
       if (turn.ending) return;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { never, Reply } from '../support/stepwell.ts';
 import { expectSoundLog, flow, scenarios } from './scenarios.ts';
@@ -137,6 +138,26 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
     expect((await sw.answer(await sw.run(workflow), { Result: 'by hand' })).output).toBe('by hand');
     expect(await sw.decline(await sw.run(workflow))).toMatchObject({ status: 'failed', error: { code: 'declined' } });
     expect(sw.http.requests).toHaveLength(4);
+  });
+
+  test('a grant for one failure does not send a side effect whose own question is still open', async () => {
+    sw.http.on('/slow', never);
+    const interrupted = async () => (await sw.client.waits.list()).items.some(({ step }) => step === 'Both');
+    sw.http.on('/flaky', async (_, count) => {
+      while (!(await interrupted())) await sleep(50);
+      return count === 1 ? new Reply(500) : 'fine';
+    });
+    const callee = flow(
+      `{ Workflow: Callee, Operations: [${slow}], Steps: [{ ExecuteTool: Both, Operations: [Slow, Flaky] }] }`,
+    );
+    const workflow = flow(
+      '{ Operations: [{ Workflow: Callee }], Steps: [{ WorkflowCall: C, Operations: [Callee], OnExhausted: Wait }] }',
+    );
+    const asked = await sw.run(workflow, { callees: [callee] });
+    const run = await sw.answer(asked, {}, asked.waits.find(({ kind }) => kind === 'Clarification').id);
+    expect(run.waits).toMatchObject([{ kind: 'Interrupted' }]);
+    expect((await sw.answer(run, { Result: 'paid' })).output).toEqual({ Slow: 'paid', Flaky: 'fine' });
+    expect(sw.http.to('/slow')).toHaveLength(1);
   });
 
   test('a failed item gives null under BestEffort, and a failed operation among several too', async () => {

@@ -139,6 +139,37 @@ Steps: [${items(10, 10)}, { Wait: Pause, Question: Go on? }, { ExecuteTool: Hang
     await expect.poll(() => sw.http.aborted).toBe(1);
   });
 
+  test('a call that starts late gets only the time that those in flight have left', async () => {
+    sw.http.on('/get', never);
+    sw.http.on('/flaky', (_, count) => (count === 1 ? new Reply(429, {}, { 'retry-after': '1' }) : never()));
+    const run = await sw.run(
+      flow(
+        '{ Budget: { Duration: PT2S }, OnExhausted: { Return: late }, Steps: [{ ExecuteTool: T, Operations: [Get, Flaky], Attempts: 2 }] }',
+      ),
+    );
+    expect(run.output).toBe('late');
+    expect(run.usage.workingMs).toBeLessThan(2900);
+  });
+
+  test("a Scope's Clarification ends with the Scope", async () => {
+    const callees = [
+      flow('{ Workflow: Ask, Steps: [{ Wait: Q, Question: Well? }] }'),
+      flow('{ Workflow: Work, Steps: [{ ExecuteTool: T, Operations: [Get] }] }'),
+    ];
+    const first = await sw.run(
+      flow(`
+Operations: [{ Workflow: Ask }, { Workflow: Work }]
+Steps:
+  - { Scope: S, Budget: { Calls: 2 }, OnExhausted: Wait, Steps: [{ WorkflowCall: C, Operations: [Ask, Work], OnExhausted: { Return: none } }] }
+  - { Wait: Last, Question: And now? }`),
+      { callees },
+    );
+    expect(first.waits).toHaveLength(2);
+    expect((await sw.decline(first, first.waits.find(({ kind }) => kind === 'Question').id)).waits).toMatchObject([
+      { step: 'Last' },
+    ]);
+  });
+
   test('a request asks for no more tokens than are left, and one that the budget cut off is exhaustion', async () => {
     sw.model.replies({ text: 'One', usage: [20, 100] }, { text: 'Tw', finish: 'length', usage: [30, 50] });
     const run = await sw.run(

@@ -259,15 +259,17 @@ describe('with Temporal itself', () => {
       sw.run(
         flow(`
 Operations: [{ Tool: Measure, Locator: 'activity://${taskQueue}/measure' }, { Tool: Refuse, Locator: 'activity://${taskQueue}/refuse' }]
-Steps: [{ ExecuteTool: A, Operations: [Measure] }, { ExecuteTool: B, Operations: [Refuse] }]`),
-        { input: { page: 'x'.repeat(50_000) } },
+Steps:
+  - { ForEach: A, Items: [1, 2, 3, 4, 5, 6, 7, 8], Concurrency: 8, Operations: [Measure], Input: { page: { Field: Trigger.page } } }
+  - { ExecuteTool: B, Operations: [Refuse] }`),
+        { input: { page: 'x'.repeat(600_000) } },
       ),
     );
     await connection.close();
     expect(run).toMatchObject({
       status: 'failed',
       error: { message: 'Out of stock' },
-      steps: { A: { output: 50_000 } },
+      steps: { A: { output: Array(8).fill(600_000) } },
     });
     expect(refusals).toBe(1);
   });
@@ -286,7 +288,9 @@ Steps: [{ ExecuteTool: A, Operations: [Measure] }, { ExecuteTool: B, Operations:
     sw.http.on('/flaky', (_, count) => (count === 2 ? new Reply(500) : {}));
     const failed = await sw.run(`name: parent\nsteps: [${call('first')}, ${call('second')}]`, { callees: [child] });
     expect(failed.error).toMatchObject({ step: 'second' });
-    expect((await (await sw.client.runs.get(failed.id).rerun()).result()).status).toBe('completed');
+    const again = await sw.client.runs.get(failed.id).rerun();
+    expect((await again.result()).status).toBe('completed');
+    expect((await (await again.rerun()).result()).status).toBe('completed');
     expect([sw.http.to('/post').length, sw.http.to('/flaky').length]).toEqual([2, 3]);
   });
 

@@ -19,6 +19,8 @@ export interface Tries {
   /** A side effect may have happened, so only the step's own attempts or a person may repeat the work. */
   effect?: boolean;
   recorded?: boolean;
+  /** The failure has been passed up, so a grant further out is about this work too. */
+  givenUp?: boolean;
   /** The `Clarification` that it is blocked on. */
   awaiting?: string;
 }
@@ -117,7 +119,7 @@ async function isGranted(context: Context, tries: Tries): Promise<boolean> {
 
 /** A person's grant lets the failed calls below be sent again. */
 function forgive(frame: Frame): void {
-  if (frame.tries?.failure && frame.tries.retryAt === undefined) frame.tries = undefined;
+  if (frame.tries?.givenUp) frame.tries = undefined;
   for (const child of Object.values(frame.children ?? {})) forgive(child);
 }
 
@@ -126,6 +128,7 @@ function giveUp({ frame, step }: Context, tries: Tries, best: Stop['best']): Sto
   const failure = { ...last, retryable: last.retryable && !tries.effect };
   // The next attempt of whatever is around this work gives it its attempts again.
   if (failure.retryable) frame.tries = undefined;
+  tries.givenUp = true;
   const stop = new Stop({ kind: 'failed', recordedBy: tries.recorded ? step?.address : undefined }, failure);
   stop.best = best;
   return stop;

@@ -54,7 +54,8 @@ export class Dispatcher {
         return this.#alone(order, label);
       }
       const { locator } = request;
-      if (locator.kind === 'activity') return runForeign({ ...order, request }, locator, namingOf(order, label));
+      if (locator.kind === 'activity')
+        return runForeign(this.turn, { ...order, request }, locator, namingOf(order, label));
       const computes = locator.kind === 'builtin' && !builtins.get(locator.name)?.reachesOut;
       const target = locator.kind === 'http' ? `${locator.method} ${locator.url}` : JSON.stringify(locator);
       return new Promise((resolve) => {

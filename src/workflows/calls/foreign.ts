@@ -10,19 +10,23 @@ import type { CallOrder, Outcome, ToolRequest } from '../../plan/call.ts';
 import { type Failure, messageOf } from '../../plan/failure.ts';
 import type { Json } from '../../plan/json.ts';
 import { inline, remote } from '../activities.ts';
+import type { Turn } from '../turn.ts';
 
 /** Temporal refuses a payload of 2 MiB, and another language's worker cannot read ours from the store. */
 const largestForeignInput = 1_000_000;
+/** Temporal terminates an execution whose one task asks for 4 MB. */
+const mostForeignBytes = 2_000_000;
 
 /** Someone else's activity. Temporal sends it at most once, and its outcome is checked and journalled afterwards. */
 export async function runForeign(
+  turn: Turn,
   order: CallOrder<ToolRequest>,
   { taskQueue, type }: { taskQueue: string; type: string },
   naming: { activityId: string; summary: string },
 ): Promise<Outcome> {
   const { input, timeoutMs, idempotent } = order.request;
   const argument = inline(input);
-  const startedAt = Date.now();
+  let startedAt = Date.now();
   const refuse = (code: string, message: string): Outcome => ({
     startedAt,
     endedAt: startedAt,
@@ -31,7 +35,8 @@ export async function runForeign(
   // Stepwell's own activities trust their caller to say which run they work for.
   if (taskQueue === workflowInfo().taskQueue)
     return refuse('bad_locator', `${taskQueue} is Stepwell's own task queue.`);
-  if ((argument.payload.data?.length ?? 0) > largestForeignInput) {
+  const size = argument.payload.data?.length ?? 0;
+  if (size > largestForeignInput) {
     return refuse('invalid_input', `The input of a Temporal activity is limited to ${largestForeignInput} bytes.`);
   }
   const limit = idempotent ? Math.min(timeoutMs, order.timeLeftMs ?? timeoutMs) : timeoutMs;
@@ -43,11 +48,20 @@ export async function runForeign(
     retry: { maximumAttempts: 1 },
     cancellationType: 'TRY_CANCEL' as const,
   };
+  const fits = (): boolean => turn.foreignBytes + size <= mostForeignBytes;
+  while (!fits()) await turn.until(undefined, fits);
+  turn.foreignBytes += size;
+  startedAt = Date.now();
   const result = await scheduleActivity<Json | undefined>(type, [argument], options).then(
     (value) => ({ value: value ?? null }),
     (error: unknown) => ({ failure: foreignFailure(error, taskQueue, limit < timeoutMs) }),
   );
-  return remote({ summary: naming.summary }).settleForeign(order, { ...result, startedAt, endedAt: Date.now() });
+  turn.foreignBytes -= size;
+  return remote({ summary: naming.summary }).settleForeign(
+    order,
+    { ...result, startedAt, endedAt: Date.now() },
+    naming.activityId,
+  );
 }
 
 function foreignFailure(error: unknown, taskQueue: string, outOfTime: boolean): Failure {

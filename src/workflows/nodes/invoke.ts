@@ -1,4 +1,4 @@
-import { CancellationScope, getExternalWorkflowHandle } from '@temporalio/workflow';
+import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { FileInfo } from '../../plan/file.ts';
 import { isObject, type Json } from '../../plan/json.ts';
 import type { Invoke } from '../../plan/node.ts';
@@ -9,7 +9,7 @@ import { type Context, part } from '../context.ts';
 import { stateOf } from '../frame.ts';
 import { chargeCall } from '../ledger.ts';
 import { read, readText } from '../names.ts';
-import { failed, Stop, toStop } from '../stop.ts';
+import { failed, Stop } from '../stop.ts';
 
 interface InvokeState {
   ref: string;
@@ -66,23 +66,24 @@ async function runChild(
   const { runId, deadline } = state.child;
   if (!how.wait) return { runId, workflow: plan.name, status: 'queued' };
 
+  turn.state.children[runId] = true;
   turn.sleepers++;
   try {
     await turn.until(halt, () => inbox.endedChildren.includes(runId), deadline);
     const result = await turn.track(() => store.collectChild(opening.run.id, runId));
     inbox.endedChildren = inbox.endedChildren.filter((id) => id !== runId);
+    delete turn.state.children[runId];
+    if (!result) await turn.track(() => cancelChildren([runId]));
     if (!result) throw failed('timeout', `The child run ${runId} did not end within ${how.timeoutMs} ms.`);
     if ('failure' in result) throw new Stop({ kind: 'failed' }, result.failure);
     for (const list of context.written) list.push(...result.files);
     return withFiles(result.output, result.files);
-  } catch (error) {
-    const stop = toStop(error);
-    const abandoned = stop.reason.kind !== 'failed' || stop.failure.code === 'timeout';
-    // The child may have ended already, which is as good.
-    const cancel = (): Promise<unknown> => Promise.allSettled([getExternalWorkflowHandle(runId).cancel()]);
-    if (abandoned) await turn.track(() => CancellationScope.nonCancellable(cancel));
-    throw stop;
   } finally {
     turn.sleepers--;
   }
+}
+
+/** A child may have ended already, which is as good. */
+export async function cancelChildren(runIds: string[]): Promise<void> {
+  await Promise.allSettled(runIds.map((runId) => getExternalWorkflowHandle(runId).cancel()));
 }

@@ -4,7 +4,7 @@ import type { Scope } from '../../plan/node.ts';
 import { allowance, openAccount } from '../account.ts';
 import { type Context, markPartial, part } from '../context.ts';
 import { readReturn } from '../names.ts';
-import { Stop, toStop } from '../stop.ts';
+import { Exit, Stop, toStop } from '../stop.ts';
 import { withdraw } from '../waits.ts';
 
 export async function runScope({ budget, policy, body }: Scope, context: Context): Promise<Json> {
@@ -12,8 +12,12 @@ export async function runScope({ budget, policy, body }: Scope, context: Context
   frame.account ??= openAccount(budget);
   const own = allowance({ account: frame.account, declared: budget, owner: address, ownerStep: step?.name, policy });
   try {
-    return await context.run(body, part({ ...context, allowances: [...context.allowances, own] }, 0));
+    const output = await context.run(body, part({ ...context, allowances: [...context.allowances, own] }, 0));
+    // The branch that its Clarification was for may have been given up.
+    if (frame.account.asking) withdraw(context.turn, address);
+    return output;
   } catch (error) {
+    if (error instanceof Exit && frame.account.asking) withdraw(context.turn, address);
     return applyPolicy(toStop(error), context, policy);
   }
 }
