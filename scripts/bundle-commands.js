@@ -1,5 +1,6 @@
 // A command lives for a second or two, and finding its several hundred modules would take Node half of that.
 // This replaces the two compiled programs with bundles. The rest of dist/ stays as it is, for the library.
+import { chmodSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -31,3 +32,5 @@ await build({
   ],
   output: { dir: dist, entryFileNames: '[name].js', chunkFileNames: 'chunks/[name].js', comments: false },
 });
+// npm does this only when it first links the command, so a link would break on a clean build or an upgrade.
+chmodSync(`${dist}cli/main.js`, 0o755);
