@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
+import { RawValue } from '@temporalio/common';
 import { type CallOrder, callId, type GroupOutcome, type Outcome, type ToolRequest } from '../plan/call.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { beatFor, findTraces, type Trace } from '../store/journal.ts';
+import { Packer, Stored } from '../store/values.ts';
+import { storedPayload } from '../temporal/codec.ts';
 import { type Call, entryOf, journalled } from './call.ts';
 import { isOver } from './call-limit.ts';
 import { recordWith } from './recording.ts';
@@ -21,6 +24,20 @@ function keyOf(order: CallOrder): string {
   return `${order.run.id}\n${callId(order)}`;
 }
 
+/**
+ * An activity's result. Where it holds values that the journal has stored, it names them, which spares the codec from
+ * reading them all again.
+ */
+function asResult<T extends Outcome | GroupOutcome>(runId: string, result: T): T {
+  const named = (outcome: Outcome | null): unknown =>
+    outcome?.hash ? { ...outcome, value: new Stored(outcome.hash) } : outcome;
+  const outcomes: GroupOutcome = Array.isArray(result) ? result : [result];
+  if (!outcomes.some((outcome) => outcome?.hash)) return result;
+  const packer = new Packer();
+  const packed = packer.pack(Array.isArray(result) ? result.map(named) : named(result));
+  return packer.size > 0 ? result : (RawValue.fromPayload(storedPayload(runId, packed)) as unknown as T);
+}
+
 /** Makes a call in an activity of its own, or waits for it if it is lingering here or on another worker. */
 export async function callAlone(services: Services, order: CallOrder, perform: Call['perform']): Promise<Outcome> {
   const activity = Context.current();
@@ -29,7 +46,11 @@ export async function callAlone(services: Services, order: CallOrder, perform: C
   const look = async (): Promise<Trace | undefined> =>
     (await persist(() => findTraces(services.store.db, order.run.id, [id]))).get(id);
   const carry = (): Promise<void> => recordWith(services, order.run.id, order.batch, async () => {});
-  if (here) return (await Promise.race([Promise.all([here, order.batch && carry()]), activity.cancelled]))[0];
+  if (here)
+    return asResult(
+      order.run.id,
+      (await Promise.race([Promise.all([here, order.batch && carry()]), activity.cancelled]))[0],
+    );
 
   let trace = await look();
   for (let heardAt = Date.now(); trace?.beats && !trace.outcome && Date.now() - heardAt < silenceMs; ) {
@@ -38,7 +59,7 @@ export async function callAlone(services: Services, order: CallOrder, perform: C
     trace = await look();
     if (trace?.beats !== beats) heardAt = Date.now();
   }
-  return journalled(services, { order, perform, trace });
+  return asResult(order.run.id, await journalled(services, { order, perform, trace }));
 }
 
 /**
@@ -77,7 +98,7 @@ export async function callTools(services: Services, orders: CallOrder<ToolReques
       ...slow.map(({ order, made, abandon }) => linger(services, order, made, abandon)),
     ]);
   }
-  return result;
+  return asResult(first.run.id, result);
 }
 
 /** Keeps telling the store that the call is alive, and gives it up if its turn ends. Resolves after the first beat. */

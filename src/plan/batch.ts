@@ -6,6 +6,8 @@ import type { Usage } from './run.ts';
 export interface KeyedEvent {
   key: string;
   event: EventPlace & EventBody;
+  /** Stands for the event's `output`, if that is a call's value which the store already has. */
+  outputHash?: string;
   /** For `wait.raised`: how the answer is journalled, so that a rerun finds it. */
   journal?: { call: string; address: string; ownStep?: string };
 }

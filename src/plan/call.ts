@@ -72,6 +72,8 @@ export interface Outcome {
   endedAt: number;
   /** Set unless the call failed. */
   value?: Json;
+  /** If the value is large: its name in the store, by which events can refer to it. */
+  hash?: string;
   failure?: Failure;
   /** How many times the call was lost with its worker before this. */
   lost?: number;

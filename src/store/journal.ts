@@ -1,6 +1,6 @@
 import type { Outcome } from '../plan/call.ts';
 import type { Db } from './database.ts';
-import { loadValue, loadValues, saveValue } from './values.ts';
+import { largestInline, loadValue, loadValues, Packer, saveValue } from './values.ts';
 
 /** Names one try of one call. */
 export interface Entry {
@@ -69,8 +69,16 @@ export async function claimCall(tx: Db, entry: Entry, ifFirst = 1): Promise<numb
 }
 
 /** Journals an outcome unless the call has one, and gives the one that stands. */
-export async function settleCall(tx: Db, entry: Entry, outcome: Outcome): Promise<Outcome> {
-  const settled = { ok: Number(!outcome.failure), outcome: await saveValue(tx, entry.runId, outcome) };
+export async function settleCall(tx: Db, entry: Entry, given: Outcome): Promise<Outcome> {
+  const packer = new Packer();
+  const packed = packer.pack(given.value);
+  const stored = packer.size > largestInline ? packer.name(packed) : undefined;
+  const outcome = stored ? { ...given, hash: stored.hash } : given;
+  const settled = {
+    ok: Number(!outcome.failure),
+    outcome: packer.pack(stored ? { ...outcome, value: stored } : outcome),
+  };
+  await packer.save(tx, entry.runId);
   const won = await tx
     .insertInto('calls')
     .values({ ...rowOf(entry), claims: 1, ...settled })

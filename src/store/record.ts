@@ -4,7 +4,7 @@ import { chunks, type Db } from './database.ts';
 import { digest } from './digest.ts';
 import { updateRun } from './store.ts';
 import type { RunRow } from './tables.ts';
-import { Packer } from './values.ts';
+import { Packer, Stored } from './values.ts';
 import { closeWaits, isHeldUp, openWait } from './waits.ts';
 
 /** Appends the events that are new, and brings the run's row and waits in line with them. Gives those events. */
@@ -14,14 +14,14 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   if (state && (batch.turn !== run.turn || hasEnded(run.status))) return [];
   const packer = new Packer();
   const events = await unseen(tx, run.id, batch.events);
-  const rows = events.map(({ key, event }, i) => ({
+  const rows = events.map(({ key, event, outputHash }, i) => ({
     run_id: run.id,
     seq: run.seq + i + 1,
     key: digest(key),
     turn: event.turn,
     type: event.type,
     name: nameOf(event),
-    body: packer.pack(event),
+    body: packer.pack(outputHash ? { ...event, output: new Stored(outputHash) } : event),
   }));
   for (const chunk of chunks(rows)) await tx.insertInto('events').values(chunk).execute();
 
@@ -56,7 +56,7 @@ function nameOf(event: KeyedEvent['event']): string | null {
 async function project(
   tx: Db,
   run: RunRow,
-  { event, seq, journal }: KeyedEvent & { seq: number },
+  { event, seq, journal, outputHash }: KeyedEvent & { seq: number },
   change: Partial<RunRow>,
   packer: Packer,
 ): Promise<void> {
@@ -70,7 +70,7 @@ async function project(
       return;
     case 'turn.ended':
       change.status = event.status;
-      change.output = packer.pack(event.output);
+      change.output = packer.pack(outputHash ? new Stored(outputHash) : event.output);
       change.partial = Number(event.partial);
       change.error = JSON.stringify(event.error);
       return closeWaits(tx, run.id);

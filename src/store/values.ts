@@ -11,16 +11,36 @@ const mark = '\u0001';
 const reference = new RegExp(`${mark}([0-9a-f]{32})`, 'g');
 const cutAt = 2048;
 
+/** A payload larger than this stays out of Temporal's history. */
+export const largestInline = 8192;
+
+/** Stands for a value that the run has already stored. */
+export class Stored {
+  constructor(readonly hash: string) {}
+}
+
 /** Collects the large parts of values, to be saved in the transaction that saves their packed text. */
 export class Packer {
   readonly #blobs = new Map<string, string>();
 
+  /** How many characters have been cut out. */
+  size = 0;
+
   pack(value: unknown): string {
+    if (value instanceof Stored) return mark + value.hash;
     const text = this.#serialise(value);
     if (text.length < cutAt) return text;
     const hash = digest(text);
     this.#blobs.set(hash, text);
+    this.size += text.length;
     return mark + hash;
+  }
+
+  /** Gives a value a part of its own, however small it is once its own large parts are cut out. */
+  name(packed: string): Stored {
+    if (packed.startsWith(mark)) return new Stored(packed.slice(1));
+    this.#blobs.set(digest(packed), packed);
+    return new Stored(digest(packed));
   }
 
   async save(tx: Db, runId: string): Promise<void> {
@@ -48,6 +68,7 @@ export class Packer {
 function room(value: unknown, size: number): number {
   if (typeof value === 'string') return size - value.length - 3;
   if (typeof value !== 'object' || value === null) return size - 5;
+  if (value instanceof Stored) return 0;
   let left = size - 2;
   if (Array.isArray(value)) {
     for (let i = 0; i < value.length && left > 0; i++) left = room(value[i], left);

@@ -2,14 +2,18 @@ import type { Payload, PayloadCodec, SerializationContext } from '@temporalio/co
 import { Refusal } from '../plan/refusal.ts';
 import { inlineMarker, runIdOf } from '../plan/turn.ts';
 import { type Store, writeRun } from '../store/store.ts';
-import { expand, Packer } from '../store/values.ts';
+import { expand, largestInline, Packer } from '../store/values.ts';
 
-const largestInline = 8192;
 const plain = 'json/plain';
 const stored = 'binary/stepwell-stored';
 
 const text = (bytes: Uint8Array | null | undefined): string =>
   bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : '';
+
+/** The payload of packed text, whose parts the run has stored. */
+export function storedPayload(runId: string, packed: string): Payload {
+  return { metadata: { encoding: Buffer.from(stored), run: Buffer.from(runId) }, data: Buffer.from(packed) };
+}
 
 /** Keeps large payloads in the store, with the run that they belong to. History holds only their hashes. */
 export class StoreCodec implements PayloadCodec {
@@ -23,9 +27,8 @@ export class StoreCodec implements PayloadCodec {
 
     const runId = runIdOf(workflowId);
     const packer = new Packer();
-    const metadata = { encoding: Buffer.from(stored), run: Buffer.from(runId) };
     const encoded = payloads.map((payload) =>
-      isLarge(payload) ? { metadata, data: Buffer.from(packer.pack(JSON.parse(text(payload.data)))) } : payload,
+      isLarge(payload) ? storedPayload(runId, packer.pack(JSON.parse(text(payload.data)))) : payload,
     );
     try {
       await writeRun(this.store, runId, (tx) => packer.save(tx, runId));

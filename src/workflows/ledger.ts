@@ -7,6 +7,7 @@ import { type Allowance, addWork, left, timeLeft } from './account.ts';
 import type { Context } from './context.ts';
 import { exhaust, noteRecorded, recordExhaustion } from './exhaustion.ts';
 import { failed } from './stop.ts';
+import { hasUndecided } from './waits.ts';
 
 /** What one try asks of the budgets. */
 export interface Need {
@@ -102,8 +103,11 @@ export async function reserve(context: Context, need: Need): Promise<Reservation
   const { turn, halt } = context;
   const allowances = allowancesOf(context);
   const price = priceOf(context, need.model?.models ?? []);
+  // A policy applies once the calls already reserved have finished, and an interrupted one has not.
+  const isUnsettled = ({ inFlight, owner, policy }: Allowance): boolean =>
+    inFlight.size > 0 || (policy?.kind !== 'Wait' && hasUndecided(turn, owner));
   const mustQueue = ({ refused, crowded }: Quote): boolean =>
-    refused ? refused.allowance.inFlight.size > 0 : crowded || allowances.some((allowance) => timeLeft(allowance) <= 0);
+    refused ? isUnsettled(refused.allowance) : crowded || allowances.some((allowance) => timeLeft(allowance) <= 0);
   const isFull = (): boolean => turn.leaving || (allowances[0]?.inFlight.size ?? 0) >= mostInFlight;
   for (;;) {
     halt.check();

@@ -25,6 +25,8 @@ export interface Delivery {
 /** Gets a turn's events to the store, in order: on the next call if there is one, else in an activity of their own. */
 export class Recorder {
   flushing = false;
+  /** The names that the store has for large values. Only a saving, so a continue-as-new may forget them. */
+  readonly hashes = new WeakMap<object, string>();
   #confirmed = 0;
   /** How many of the unconfirmed events are on their way. */
   #sent = 0;
@@ -36,9 +38,18 @@ export class Recorder {
     const { frame, address, step, within } = place;
     const { turn } = this.turn.state.opening;
     frame.events = (frame.events ?? 0) + 1;
-    const event = { ...body, time: new Date().toISOString(), turn, step: step?.name, within };
+    const output = 'output' in body ? body.output : null;
+    const outputHash = typeof output === 'object' && output !== null ? this.hashes.get(output) : undefined;
+    const event = {
+      ...body,
+      ...(outputHash && { output: null }),
+      time: new Date().toISOString(),
+      turn,
+      step: step?.name,
+      within,
+    };
     const key = `${turn}:${address}:${frame.events}:${body.type}`;
-    this.turn.state.events.push({ key, event: address ? { ...event, address } : event, journal });
+    this.turn.state.events.push({ key, event: address ? { ...event, address } : event, outputHash, journal });
   }
 
   get usage(): Usage {

@@ -72,14 +72,23 @@ export function forget(turn: Turn, id: string): void {
 
 /** Closes the open waits of a node and of all below it, because the flow has moved on without them. */
 export function withdraw(turn: Turn, address: string): void {
-  if (turn.openWaits === 0) return;
-  for (const [id, wait] of Object.entries(turn.state.waits)) {
-    const below = wait.address.startsWith(address) && /^($|[./[])/.test(wait.address.slice(address.length));
-    if (wait.resolution || !(below || address === '')) continue;
+  for (const [id, wait] of waitsBelow(turn, address)) {
+    forget(turn, id);
+    if (wait.resolution) continue;
     turn.recorder.emit(placeOf(id, wait), { type: 'wait.answered', wait: id, outcome: 'withdrawn' });
     turn.openWaits--;
-    forget(turn, id);
   }
+}
+
+/** Whether a side effect below a node is waiting for a person to say what became of it. */
+export function hasUndecided(turn: Turn, address: string): boolean {
+  return waitsBelow(turn, address).some(([, wait]) => wait.kind === 'Interrupted');
+}
+
+function waitsBelow({ state }: Turn, address: string): [string, WaitState][] {
+  const isBelow = (other: string): boolean =>
+    other.startsWith(address) && /^($|[./[])/.test(other.slice(address.length));
+  return Object.entries(state.waits).filter(([, wait]) => address === '' || isBelow(wait.address));
 }
 
 /** Deals with answers as they arrive. Ends with the turn. */

@@ -11,6 +11,7 @@ const [runCount, faultCount] = [Number(CHAOS_RUNS), Number(CHAOS_FAULTS)];
 const names = Object.keys(workflows);
 /** Long enough for another worker to take over a paused one's activities and workflow tasks. */
 const pauseMs = 11_000;
+const mostOpen = 60;
 
 function randomOf(seed) {
   let state = seed;
@@ -146,11 +147,16 @@ test.skipIf(noPostgres)(
     const faults = Object.entries(faultsOf(cluster, random, wakings));
     const tally = {};
     const driven = [];
+    const open = new Set();
     for (let fault = 0; fault < faultCount; fault++) {
+      // Past this backlog, faults would only strike a queue.
+      while (open.size > mostOpen) await sleep(100);
       // Each fault strikes just after a burst of starts, while those runs are making calls.
       while (driven.length < ((fault + 1) * runCount) / faultCount) {
         driven.push(drive(deployment, names[driven.length % names.length], `chaos-${driven.length}`, books));
-        driven.at(-1).catch(() => {});
+        open.add(driven.at(-1));
+        const run = driven.at(-1);
+        run.catch(() => {}).finally(() => open.delete(run));
       }
       await sleep(200 + random() * 1200);
       const [name, strike] =

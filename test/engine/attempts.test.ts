@@ -7,7 +7,7 @@ const failsFirst =
   (times, status = 503) =>
   (_, count) =>
     count <= times ? new Reply(status) : 'fine';
-const slow = '{ Tool: Slow, Locator: $HTTP/slow, Timeout: PT0.4S }';
+const slow = '{ Tool: Slow, Locator: $HTTP/slow, Timeout: PT0.8S }';
 const keys = (requests) => new Set(requests.map(({ headers }) => headers['idempotency-key']));
 
 scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
@@ -138,6 +138,16 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
     expect((await sw.answer(await sw.run(workflow), { Result: 'by hand' })).output).toBe('by hand');
     expect(await sw.decline(await sw.run(workflow))).toMatchObject({ status: 'failed', error: { code: 'declined' } });
     expect(sw.http.requests).toHaveLength(4);
+  });
+
+  test("a budget's policy waits until an interrupted call is decided", async () => {
+    sw.http.on('/slow', ({ body }) => (body.n === 1 ? never() : body.n));
+    const each = '{ ForEach: E, Items: [1, 2, 3], Concurrency: 3, Operations: [Slow], Input: { n: { Field: Item } } }';
+    const run = await sw.run(
+      flow(`{ Operations: [${slow}], Budget: { Calls: 2 }, OnExhausted: BestEffort, Steps: [${each}] }`),
+    );
+    expect(run.waits).toMatchObject([{ kind: 'Interrupted' }]);
+    expect(await sw.answer(run, { Result: 1 })).toMatchObject({ output: [1, 2, null], partial: true });
   });
 
   test('a grant for one failure does not send a side effect whose own question is still open', async () => {

@@ -80,6 +80,8 @@ export function recordOutcome(context: Context, order: CallOrder, outcome: Outco
   const { failure, model } = outcome;
   const reused = order.try === 0 || undefined;
   const call = { call: callId(order), attempt: order.try, ms: reused ? 0 : outcome.endedAt - outcome.startedAt };
+  if (outcome.hash && typeof outcome.value === 'object' && outcome.value)
+    recorder.hashes.set(outcome.value, outcome.hash);
   for (const message of outcome.warnings ?? []) recorder.emit(context, { type: 'warning', message });
   for (const list of context.written) list.push(...(outcome.files ?? []));
 
