@@ -3,20 +3,20 @@
 name: deliveries
 description: Compares a delivery note with its order, and lists what is missing or extra.
 inputs:
-  - { name: note, type: file, description: 'The delivery note, as a PDF or a scan.' }
+  - { name: note, type: file, description: "The delivery note, as a PDF or a scan." }
   - { name: order, type: file, description: A CSV or XLSX file with the columns Article and Quantity. }
 steps:
   # Neither of the first two steps mentions the other, so they run at once.
   - name: read-note
     type: ai.parse-v2
     with:
-      input: '{{ input.note }}'
+      input: "{{ input.note }}"
       policy: { imageReading: { order: [ocr] } }
 
   - name: read-order
     type: transform.xlsx-to-json
     with:
-      input: '{{ input.order }}'
+      input: "{{ input.order }}"
       columns:
         - { key: article, header: Article }
         - { key: quantity, header: Quantity }
@@ -24,7 +24,7 @@ steps:
   - name: find
     type: transform.regex-extract
     with:
-      input: '{{ steps.read-note.output }}'
+      input: "{{ steps.read-note.output }}"
       flags: im
       fields:
         number: { pattern: 'Delivery note (\d+)' }
@@ -32,15 +32,15 @@ steps:
 
   - name: is-a-note
     type: control.fail
-    condition: '{{ steps.find.output._unmatched.size > 0 }}'
+    condition: "{{ steps.find.output._unmatched.size > 0 }}"
     message: The file does not read as a delivery note.
 
   - name: compare
     type: transform.script
     with:
       inputs:
-        lines: '{{ steps.find.output.lines }}'
-        order: '{{ steps.read-order.output.rows }}'
+        lines: "{{ steps.find.output.lines }}"
+        order: "{{ steps.read-order.output.rows }}"
       function: |
         type Row = { article: string; ordered: number; delivered: number };
 
@@ -57,14 +57,14 @@ steps:
 
   - name: report
     type: transform.json-to-xlsx
-    if: '{{ steps.compare.output.differences.size > 0 }}'
+    if: "{{ steps.compare.output.differences.size > 0 }}"
     with:
       filename: differences.xlsx
       columns:
         - { key: article, header: Article }
         - { key: ordered, header: Ordered }
         - { key: delivered, header: Delivered }
-      rows: '{{ steps.compare.output.differences }}'
+      rows: "{{ steps.compare.output.differences }}"
 output:
-  note: '{{ steps.find.output.number }}'
-  differences: '{{ steps.compare.output.differences }}'
+  note: "{{ steps.find.output.number }}"
+  differences: "{{ steps.compare.output.differences }}"

@@ -3,17 +3,17 @@
 name: invoices
 description: Turns an invoice into a spreadsheet, and asks a person when a figure is in doubt.
 inputs:
-  - { name: invoice, type: file, description: 'A PDF, a scan or a Word file.' }
+  - { name: invoice, type: file, description: "A PDF, a scan or a Word file." }
 steps:
   - name: read
     type: ai.parse-v2
     with:
-      input: '{{ input.invoice }}'
+      input: "{{ input.invoice }}"
 
   - name: facts
     type: ai.extract
     with:
-      input: '{{ steps.read.output.text }}'
+      input: "{{ steps.read.output.text }}"
       schema:
         type: object
         required: [supplier, number, date, lines, total]
@@ -31,15 +31,15 @@ steps:
                 quantity: { type: number }
                 amount: { type: number, description: The price of the whole line. }
           tax: { type: number }
-          total: { type: number, description: 'The amount to pay, as printed.' }
+          total: { type: number, description: "The amount to pay, as printed." }
 
   - name: check
     type: transform.script
     with:
       inputs:
-        lines: '{{ steps.facts.output.lines }}'
-        tax: '{{ steps.facts.output.tax }}'
-        total: '{{ steps.facts.output.total }}'
+        lines: "{{ steps.facts.output.lines }}"
+        tax: "{{ steps.facts.output.tax }}"
+        total: "{{ steps.facts.output.total }}"
       function: |
         function script(lines: { amount: number }[], tax: number | null, total: number): { sum: number; review: 'auto' | 'always' } {
           const cents = (amount: number) => Math.round(amount * 100);
@@ -51,12 +51,12 @@ steps:
   - name: confirm
     type: control.human_review
     with:
-      data: '{{ steps.facts.output }}'
+      data: "{{ steps.facts.output }}"
       metadataFrom: ai.extract
-      instructions: 'Compare the marked fields with the invoice. Its lines and tax add up to {{ steps.check.output.sum }}.'
+      instructions: "Compare the marked fields with the invoice. Its lines and tax add up to {{ steps.check.output.sum }}."
       selection: { mode: confidence, threshold: high, missingConfidence: skip }
       fieldMetadata:
-        /total: { review: '{{ steps.check.output.review }}' }
+        /total: { review: "{{ steps.check.output.review }}" }
 
   - name: sheet
     type: transform.json-to-xlsx
@@ -70,14 +70,14 @@ steps:
             - { key: date, header: Date, type: date }
             - { key: tax, header: Tax }
             - { key: total, header: Total }
-          rows: ['{{ steps.confirm.output }}']
+          rows: ["{{ steps.confirm.output }}"]
         - name: Lines
           columns:
             - { key: item, header: Item }
             - { key: quantity, header: Quantity }
             - { key: amount, header: Amount }
-          rows: '{{ steps.confirm.output.lines }}'
+          rows: "{{ steps.confirm.output.lines }}"
 output:
-  number: '{{ steps.confirm.output.number }}'
-  total: '{{ steps.confirm.output.total }}'
-  spreadsheet: '{{ steps.sheet.output.fileId }}'
+  number: "{{ steps.confirm.output.number }}"
+  total: "{{ steps.confirm.output.total }}"
+  spreadsheet: "{{ steps.sheet.output.fileId }}"

@@ -22,7 +22,7 @@ export interface Try {
   /** How many times the call has been lost with its worker. */
   lost: number;
   /** Runs `work` in a transaction, after the events that ride on the call. */
-  write<T>(work: (tx: Db, run: RunRow) => Promise<T>): Promise<T>;
+  write<T>(work: (tx: Db, run: RunRow) => Promise<T>, light?: boolean): Promise<T>;
 }
 
 const mostPickups = 3;
@@ -75,8 +75,8 @@ export async function journalled(services: Services, { order, perform, trace, ab
   const entry = entryOf(order);
   const repeatable = isRepeatable(order.request);
   let { batch } = order;
-  const write: Try['write'] = async (work) => {
-    const result = await recordWith(services, entry.runId, batch, work);
+  const write: Try['write'] = async (work, light) => {
+    const result = await recordWith(services, entry.runId, batch, work, light);
     batch = undefined;
     return result;
   };
@@ -97,7 +97,8 @@ export async function journalled(services: Services, { order, perform, trace, ab
       if (isOver(run, order)) return failedNow(over);
       const claims = await claimCall(tx, entry, repeatable && info.attempt > 1 ? 2 : 1);
       return (claims > 1 ? await findOutcome(tx, entry.runId, entry.id) : undefined) ?? claims;
-    });
+      // A harmless call's claim only counts its pickups, so it can wait for the sync of its outcome.
+    }, repeatable);
     if (typeof claim === 'object') return claim;
     const message = 'The worker that was making the call was lost.';
     // Not journalled: the silent worker may be alive, and its outcome may still come.

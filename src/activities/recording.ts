@@ -11,13 +11,19 @@ export async function recordWith<T>(
   runId: string,
   batch: Batch | undefined,
   work: (tx: Db, run: RunRow) => Promise<T>,
+  light = false,
 ): Promise<T> {
   const { workflow, events, result } = await persist(() =>
-    writeRun(store, runId, async (tx, run) => ({
-      workflow: run.workflow,
-      events: batch ? await applyBatch(tx, run, batch) : [],
-      result: await work(tx, run),
-    })),
+    writeRun(
+      store,
+      runId,
+      async (tx, run) => ({
+        workflow: run.workflow,
+        events: batch ? await applyBatch(tx, run, batch) : [],
+        result: await work(tx, run),
+      }),
+      light,
+    ),
   );
   if (events.length) observer?.recorded({ id: runId, workflow }, events);
   return result;

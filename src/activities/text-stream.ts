@@ -27,7 +27,7 @@ export class TextStream {
     this.#text += text;
     this.#timer ??= setTimeout(() => {
       const save = this.#take();
-      this.#writing = this.#writing.then(() => this.call.write(save)).catch(() => {});
+      this.#writing = this.#writing.then(() => this.call.write(save, true)).catch(() => {});
     }, flushMs);
   }
 

@@ -9,8 +9,11 @@ export interface Database {
   readonly db: Db;
   /** Whether a transaction must lock the rows that it reads in order to change them. */
   readonly locksRows: boolean;
-  /** Runs `work` in a transaction, and resolves once that is on disk. `work` queries only through its argument. */
-  write<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  /**
+   * Runs `work` in a transaction, and resolves once that is on disk. `work` queries only through its argument.
+   * A `light` one may skip the sync: it outlasts the death of any process at once, but a power cut only after the next that is not light.
+   */
+  write<T>(work: (tx: Db) => Promise<T>, light?: boolean): Promise<T>;
   close(): Promise<void>;
 }
 

@@ -6,11 +6,13 @@ import type { Tables } from './tables.ts';
 
 interface Job {
   work(tx: Db): Promise<unknown>;
+  light: boolean;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
 
 const statementsKept = 500;
+const gatherMs = 4;
 
 export async function openSqlite(file: string): Promise<Database> {
   const sqlite = new Sqlite(file, { timeout: 15_000 });
@@ -29,13 +31,20 @@ export async function openSqlite(file: string): Promise<Database> {
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: { prepare, close: () => sqlite.close() } }) });
 
   let queue: Job[] = [];
+  let isLight = false;
+  let isCrowded = false;
 
   /** Writes that arrive together share one commit, and so one sync to disk; each is undone alone if it fails. */
   async function commit(tx: Db): Promise<void> {
     const jobs = queue;
     queue = [];
     const endings: (() => void)[] = [];
+    isCrowded = jobs.length > 1;
     try {
+      if (isLight !== jobs.every(({ light }) => light)) {
+        isLight = !isLight;
+        sqlite.exec(`pragma synchronous = ${isLight ? 'normal' : 'full'}`);
+      }
       prepare('begin immediate').run();
       for (const job of jobs) {
         prepare('savepoint job').run();
@@ -56,16 +65,19 @@ export async function openSqlite(file: string): Promise<Database> {
     }
   }
 
-  function write<T>(work: (tx: Db) => Promise<T>): Promise<T> {
+  function write<T>(work: (tx: Db) => Promise<T>, light = false): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      if (queue.push({ work, resolve, reject }) > 1) return;
-      setImmediate(() => {
+      if (queue.push({ work, light, resolve, reject }) > 1) return;
+      const begin = (): void => {
         db.connection()
           .execute(commit)
           .catch((error: unknown) => {
             for (const job of queue.splice(0)) job.reject(error);
           });
-      });
+      };
+      // A sync to disk blocks the process, so while several runs are writing, a short wait for more of them pays.
+      if (isCrowded) setTimeout(begin, gatherMs);
+      else setImmediate(begin);
     });
   }
 

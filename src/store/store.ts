@@ -6,6 +6,7 @@ import type { RunRow } from './tables.ts';
 
 interface RunWrite {
   work(tx: Db, run: RunRow): Promise<unknown>;
+  light: boolean;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -35,11 +36,16 @@ export function noSuchRun(id: string): Refusal {
  * Runs `work` in a transaction that has the run to itself. A run that does not exist is refused, so nothing is ever
  * written for one that has been deleted. `work` may be run again after a rollback.
  */
-export function writeRun<T>(store: Store, id: string, work: (tx: Db, run: RunRow) => Promise<T>): Promise<T> {
+export function writeRun<T>(
+  store: Store,
+  id: string,
+  work: (tx: Db, run: RunRow) => Promise<T>,
+  light = false,
+): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     const queue = store.queued.get(id);
-    if (queue) queue.push({ work, resolve, reject });
-    else void drain(store, id, [{ work, resolve, reject }]);
+    if (queue) queue.push({ work, light, resolve, reject });
+    else void drain(store, id, [{ work, light, resolve, reject }]);
   });
 }
 
@@ -47,37 +53,38 @@ export function writeRun<T>(store: Store, id: string, work: (tx: Db, run: RunRow
 async function drain(store: Store, id: string, queue: RunWrite[]): Promise<void> {
   store.queued.set(id, queue);
   while (queue.length) {
-    let writes: RunWrite[] = [];
-    const take = (): RunWrite[] => {
-      writes = queue.splice(0);
-      return writes;
-    };
-    await commit(store, id, take).catch(async (error: unknown) => {
-      if (writes.length <= 1) for (const write of writes.length ? writes : take()) write.reject(error);
-      else for (const write of writes) await commit(store, id, () => [write]).catch(write.reject);
+    // Lets the writes that are being made together arrive.
+    await new Promise(setImmediate);
+    const writes = queue.splice(0);
+    await commit(store, id, writes).catch(async (error: unknown) => {
+      if (writes.length === 1) return writes[0]?.reject(error);
+      for (const write of writes) await commit(store, id, [write]).catch(write.reject);
     });
   }
   store.queued.delete(id);
 }
 
-async function commit(store: Store, id: string, take: () => RunWrite[]): Promise<void> {
-  const { endings, changed } = await store.write(async (tx) => {
-    const query = tx.selectFrom('runs').selectAll().where('id', '=', id);
-    const run = await (store.locksRows ? query.forUpdate() : query).executeTakeFirst();
-    if (!run) throw noSuchRun(id);
-    const { stamp } = run;
-    const done: (() => void)[] = [];
-    for (const { work, resolve } of take()) {
-      // `deleteRun` leaves this mark for the writes behind it.
-      if (run.stamp < 0) throw noSuchRun(id);
-      // A caller that is given the row keeps it as its own write left it.
-      const own = { ...run };
-      const value = await work(tx, own);
-      Object.assign(run, own);
-      done.push(() => resolve(value));
-    }
-    return { endings: done, changed: run.stamp !== stamp };
-  });
+async function commit(store: Store, id: string, writes: RunWrite[]): Promise<void> {
+  const { endings, changed } = await store.write(
+    async (tx) => {
+      const query = tx.selectFrom('runs').selectAll().where('id', '=', id);
+      const run = await (store.locksRows ? query.forUpdate() : query).executeTakeFirst();
+      if (!run) throw noSuchRun(id);
+      const { stamp } = run;
+      const done: (() => void)[] = [];
+      for (const { work, resolve } of writes) {
+        // `deleteRun` leaves this mark for the writes behind it.
+        if (run.stamp < 0) throw noSuchRun(id);
+        // A caller that is given the row keeps it as its own write left it.
+        const own = { ...run };
+        const value = await work(tx, own);
+        Object.assign(run, own);
+        done.push(() => resolve(value));
+      }
+      return { endings: done, changed: run.stamp !== stamp };
+    },
+    writes.every(({ light }) => light),
+  );
   if (changed) store.changes.announce(id);
   for (const ending of endings) ending();
 }
