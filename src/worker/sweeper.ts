@@ -66,7 +66,7 @@ export class Sweeper {
       this.#forgetLostHooks,
       this.#tidy,
     ];
-    while (!signal.aborted) {
+    while (await sleep(sweepMs, true, { signal }).catch(() => false)) {
       for (const chore of chores) {
         const work = (): Promise<void> => client.withDeadline(Date.now() + requestMs, () => chore.call(this));
         await client.withAbortSignal(signal, work).catch((error: unknown) => {
@@ -74,7 +74,6 @@ export class Sweeper {
           if (!signal.aborted && !(error instanceof Refusal)) this.logger.warn(`A sweep failed: ${messageOf(error)}`);
         });
       }
-      await sleep(sweepMs, undefined, { signal }).catch(() => {});
     }
   }
 

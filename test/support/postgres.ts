@@ -42,7 +42,7 @@ export async function startPostgres() {
   await promisify(execFile)(join(postgresFolder, 'initdb'), init, options);
   const port = await freePort();
   const urlOf = (database) => `postgres://stepwell@127.0.0.1:${port}/${database}`;
-  let server;
+  let server = null;
 
   async function query(text) {
     const client = new pg.Client(urlOf('postgres'));

@@ -93,7 +93,7 @@ async function launch(options: ServerOptions): Promise<Server> {
   const starting = new AbortController();
   try {
     const failure = await Promise.race([
-      prepare(port, namespace, starting.signal),
+      listening(port, starting.signal).then(() => (mayBeNew ? prepare(port, namespace) : undefined)),
       exited,
       sleep(startTimeoutMs, 'it did not answer within a minute', { signal: starting.signal }),
     ]);
@@ -109,10 +109,13 @@ async function launch(options: ServerOptions): Promise<Server> {
   return { address, ...(ui && { uiUrl: `http://${loopback}:${uiPort}` }), exited, stop: child.kill };
 }
 
-/** Does over gRPC what the server's own flags would: those wait a second while it takes a checksum of its binary. */
-async function prepare(port: number, namespace: string, signal: AbortSignal): Promise<void> {
-  const { Connection } = await import('@temporalio/client');
+async function listening(port: number, signal: AbortSignal): Promise<void> {
   while (!(await accepts({ host: loopback, port }))) await sleep(10, undefined, { signal });
+}
+
+/** Does over gRPC what the server's own flags would: those wait a second while it takes a checksum of its binary. */
+async function prepare(port: number, namespace: string): Promise<void> {
+  const { Connection } = await import('@temporalio/client');
   const connection = await Connection.connect({ address: `${loopback}:${port}`, connectTimeout: startTimeoutMs });
   try {
     const { config } = await connection.workflowService.describeNamespace({ namespace });
