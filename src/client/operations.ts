@@ -7,8 +7,7 @@ const healthMs = 5000;
 
 /** The part of the client that is about the deployment, and not about a workflow or a run. */
 export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'deployment' | 'health' | 'decode'> {
-  const { config } = link;
-  const embedded = config.temporal.address === undefined;
+  const { config, embedded } = link;
 
   return {
     async attach() {
@@ -27,7 +26,7 @@ export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'd
     async health() {
       const [database, temporal] = await Promise.all([
         succeeds(link.withStore(({ db }) => findRun(db, ''))),
-        succeeds(link.checkTemporal()),
+        succeeds(link.pingTemporal()),
       ]);
       return { database, temporal };
     },

@@ -23,8 +23,7 @@ export const admission = (): Promise<typeof import('../store/admission.ts')> => 
 export async function launch(link: DeploymentLink, admit: (store: Store) => Promise<RunRow>): Promise<RunRow> {
   await link.checkTemporal();
   const run = await link.withStore(admit);
-  if (run.status === 'queued')
-    await link.withTemporal((executions) => executions.start(run), { nearby: true }).catch(() => {});
+  if (run.status === 'queued') await link.deliver({ queued: run });
   return run;
 }
 
@@ -40,8 +39,7 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
     const claimed = await link.withStore((store) =>
       claimWait(store, { runId: id, wait, resolution, maxSize: config.ceilings.ValueSize }),
     );
-    // The answer is safe in the store now. If this signal is lost, a worker's sweeper sends it again.
-    await link.withTemporal((executions) => executions.tell(id, claimed)).catch(() => {});
+    await link.deliver({ runId: id, claimed });
   }
 
   return {
@@ -53,7 +51,7 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
         const { value: run } = await changes.next();
         if (isAtRest(run)) return view(run);
         // With the embedded server, nothing works on a run unless the host is up.
-        if (config.temporal.address === undefined) await link.reach();
+        if (link.embedded) await link.reach();
       }
     },
 
@@ -101,9 +99,7 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
 
     async delete() {
       await row();
-      await link.withStore((store) =>
-        link.withTemporal((executions) => executions.remove(store, id), { limitMs: removalMs }),
-      );
+      await link.withStore((store) => link.withTemporal((executions) => executions.remove(store, id), removalMs));
     },
 
     async file(name) {

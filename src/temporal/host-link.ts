@@ -5,6 +5,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/config.ts';
 import { ensureHome } from '../config/home.ts';
+import type { Errand } from './errand.ts';
 import {
   type Fingerprint,
   fingerprint,
@@ -29,6 +30,8 @@ export interface AttachOptions {
 export interface HostLink {
   address: string;
   uiUrl?: string;
+  /** Resolves when the host has tried the errand, or has ended. It spares a command loading Temporal's SDK. */
+  delegate(errand: Errand): Promise<void>;
   /** Resolves if the host ends before `release` is called. */
   lost: Promise<void>;
   /** For the last command, resolves once calls and hooks have drained and the host has ended. */
@@ -111,13 +114,33 @@ function join(path: string, settings: Fingerprint, options: AttachOptions): Prom
       released = true;
       return closed;
     };
-    socket.on('close', () => resolve('absent'));
+    const errands = new Map<number, () => void>();
+    let tickets = 0;
+    const delegate = (errand: Errand): Promise<void> =>
+      new Promise((tried) => {
+        if (!socket.writable) return tried();
+        errands.set(++tickets, tried);
+        send(socket, { type: 'errand', ticket: tickets, errand });
+      });
+    socket.on('close', () => {
+      for (const tried of errands.values()) tried();
+      resolve('absent');
+    });
     receive<HostMessage>(socket, (message) => {
       switch (message.type) {
         case 'progress':
           return options.onProgress?.(message.line);
         case 'ready':
-          return resolve({ address: message.address, ...(options.ui && { uiUrl: message.uiUrl }), lost, release });
+          return resolve({
+            address: message.address,
+            ...(options.ui && { uiUrl: message.uiUrl }),
+            delegate,
+            lost,
+            release,
+          });
+        case 'tried':
+          errands.get(message.ticket)?.();
+          return void errands.delete(message.ticket);
         case 'failed':
           socket.destroy();
           return reject(new HostError(message.message));

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Config, Credential } from '../config/config.ts';
+import type { Errand } from './errand.ts';
 
 /** What a host is started with, over its IPC channel. */
 export interface HostOrder {
@@ -15,17 +16,24 @@ export interface HostOrder {
 /** A setting's name, to a digest of its value. */
 export type Fingerprint = Record<string, string>;
 
-export type CommandMessage = { type: 'join'; pid: number; settings: Fingerprint } | { type: 'leave' };
+export type CommandMessage =
+  | { type: 'join'; pid: number; settings: Fingerprint }
+  | { type: 'errand'; ticket: number; errand: Errand }
+  | { type: 'leave' };
 
 export type HostMessage =
   | { type: 'progress'; line: string }
   | { type: 'ready'; address: string; uiUrl?: string }
+  /** An errand has been tried. */
+  | { type: 'tried'; ticket: number }
   | { type: 'failed'; message: string }
   /** The host has other settings, and is about to end. */
   | { type: 'later' };
 
 export function send(socket: Socket, message: CommandMessage | HostMessage): void {
-  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+  // Readline ends a line at U+2028 and U+2029 too, and JSON leaves them as they are.
+  const line = JSON.stringify(message).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+  if (socket.writable) socket.write(`${line}\n`);
 }
 
 export function receive<Message>(socket: Socket, onMessage: (message: Message) => void): void {

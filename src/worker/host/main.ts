@@ -3,7 +3,9 @@ import { rmSync, statSync, truncateSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { messageOf } from '../../plan/failure.ts';
+import { runErrand } from '../../temporal/errand.ts';
 import { type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
+import { findNearby } from '../../temporal/nearby.ts';
 import type { RunningWorker } from '../worker.ts';
 import { findTemporal } from './binary.ts';
 import { lock } from './lock.ts';
@@ -38,7 +40,14 @@ async function start({ config, codecEndpoint }: HostOrder, members: Members): Pr
 
 async function host(order: HostOrder): Promise<void> {
   const { home } = order.config;
-  const members = new Members(order.settings, { onLastLeft: windDown, onAbandoned: shut });
+  const members = new Members(order.settings, {
+    async onErrand(errand) {
+      const executions = findNearby({ ...order.config.temporal, address: server.address });
+      return executions && runErrand(executions, errand);
+    },
+    onLastLeft: windDown,
+    onAbandoned: shut,
+  });
   // The command that started this process has joined another host, or is gone.
   const endIfUnwanted = (): void => void (members.isEmpty && end());
   if (!process.connected) end();

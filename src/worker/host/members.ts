@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { Errand } from '../../temporal/errand.ts';
 import {
   type CommandMessage,
   type Fingerprint,
@@ -8,6 +9,8 @@ import {
 } from '../../temporal/host-protocol.ts';
 
 interface Handlers {
+  /** Never rejects. */
+  onErrand(errand: Errand): Promise<unknown>;
   /** The last command has left. `stillAlone` turns false once another has joined. */
   onLastLeft(stillAlone: () => boolean): void;
   /** The last command was killed. */
@@ -33,9 +36,17 @@ export class Members {
   }
 
   admit(socket: Socket): void {
-    receive<CommandMessage>(socket, (message) =>
-      message.type === 'join' ? this.join(socket, message.pid, message.settings) : this.leave(socket),
-    );
+    receive<CommandMessage>(socket, async (message) => {
+      switch (message.type) {
+        case 'join':
+          return this.join(socket, message.pid, message.settings);
+        case 'errand':
+          await this.handlers.onErrand(message.errand);
+          return send(socket, { type: 'tried', ticket: message.ticket });
+        case 'leave':
+          return this.leave(socket);
+      }
+    });
     socket.on('close', () => {
       const belonged = this.joined.delete(socket) || this.leaver === socket;
       if (belonged && !this.joined.size) this.handlers.onAbandoned();

@@ -87,7 +87,9 @@ async function launch(options: ServerOptions): Promise<Server> {
   ];
   // The server needs none of the user's keys, and their TEMPORAL_ variables are meant for clients.
   const { PATH, HOME, TMPDIR, SystemRoot } = process.env;
-  const child = spawnTethered(binary, args, { PATH, HOME, TMPDIR, SystemRoot, GOGC: '200' });
+  // At each start it hashes its own binary, of some 600 MB. FIPS mode makes that SHA-256, which CPUs speed up, not MD5.
+  const tuning = { GOGC: '200', GODEBUG: 'fips140=on' };
+  const child = spawnTethered(binary, args, { PATH, HOME, TMPDIR, SystemRoot, ...tuning });
   const exited = child.exited.then(({ output }) => reasonIn(output));
   const address = `${loopback}:${port}`;
   const starting = new AbortController();
