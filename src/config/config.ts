@@ -3,18 +3,18 @@ import type { Settings } from '../plan/limits.ts';
 /** A value written in the file, or the name of the environment variable that holds it. */
 export type Credential = string | { secret: string };
 
-export type Provider =
-  | {
-      kind: 'OpenAI' | 'Anthropic' | 'Google' | 'OpenAICompatible';
-      baseUrl?: string;
-      apiKey?: Credential;
-      /** The most requests that one worker has in flight to it. */
-      concurrency?: number;
-      /** How long a request may go without any sign of life. */
-      timeoutMs: number;
-    }
-  /** `replies` is an absolute path. */
-  | { kind: 'Scripted'; replies: string };
+export interface RemoteProvider {
+  kind: 'OpenAI' | 'Anthropic' | 'Google' | 'OpenAICompatible';
+  baseUrl?: string;
+  apiKey?: Credential;
+  /** The most requests that one worker has in flight to it. */
+  concurrency?: number;
+  /** How long a request may go without any sign of life. */
+  timeoutMs: number;
+}
+
+/** `replies` is an absolute path. */
+export type Provider = RemoteProvider | { kind: 'Scripted'; replies: string };
 
 export type McpServer =
   | { command: string; args: string[]; env: Record<string, Credential>; cwd: string }

@@ -39,10 +39,7 @@ export class ConfigFile {
   private readonly reported = new Set<string>();
 
   /** With no path, it stands for an empty file. */
-  constructor(
-    readonly path: string | undefined,
-    readonly folder: string = dirname(path ?? '.'),
-  ) {
+  constructor(readonly path: string | undefined) {
     if (path === undefined) return;
     const text = readText(path).replace(/\r\n?/g, '\n');
     const document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, merge: true });
@@ -85,7 +82,7 @@ export class ConfigFile {
 
   /** Paths are relative to the file. */
   existingPath(field: string, written: string): string {
-    const path = resolve(this.folder, written);
+    const path = resolve(dirname(this.path ?? '.'), written);
     if (!existsSync(path)) this.report(field, `${field} names ${path}, which does not exist.`);
     return path;
   }

@@ -1,10 +1,8 @@
 import { own } from '../plan/json.ts';
-import type { Credential, Provider } from './config.ts';
+import type { Credential, Provider, RemoteProvider } from './config.ts';
 import type { Environment } from './environment.ts';
 import { type ConfigFile, isHttpUrl } from './file.ts';
 import { configSchema, type WrittenCredential, type WrittenProvider } from './schema.ts';
-
-type RemoteProvider = Exclude<Provider, { kind: 'Scripted' }>;
 
 const timeoutMs = 120_000;
 const kinds = configSchema.properties.Providers.additionalProperties.properties.Kind.enum;

@@ -1,7 +1,7 @@
 import { parseDuration } from '../plan/duration.ts';
 import { asText, deepEqual, type JsonObject, own } from '../plan/json.ts';
 import { closest, suggest } from '../plan/suggest.ts';
-import type { Diagnostics, Place } from './diagnostics.ts';
+import type { Diagnostics } from './diagnostics.ts';
 import { alternativesOf, asShape, describeTypes, isClosed, mayBe, requiredOf, typeOfValue, typesOf } from './shape.ts';
 import type { YamlNode } from './yaml-node.ts';
 
@@ -94,17 +94,9 @@ function checkKeys(node: YamlNode, schema: JsonObject, check: SchemaCheck): void
   for (const key of requiredOf(schema)) {
     const property = asShape(own(properties, key));
     if (node.get(key) || misspelt.has(key) || except.includes(key) || property?.default !== undefined) continue;
-    reportMissing(node.key, { label, key, property }, diagnostics);
+    const about = typeof property?.description === 'string' ? ` ${property.description}` : '';
+    diagnostics.error(node.key, 'missing_key', `${label} needs ${key}.`, `Add ${key}.${about}`);
   }
-}
-
-export function reportMissing(
-  place: Place,
-  { label, key, property }: { label: string; key: string; property?: JsonObject },
-  diagnostics: Diagnostics,
-): void {
-  const about = typeof property?.description === 'string' ? ` ${property.description}` : '';
-  diagnostics.error(place, 'missing_key', `${label} needs ${key}.`, `Add ${key}.${about}`);
 }
 
 function brokenBound({ value, number, text, items }: YamlNode, schema: JsonObject): string | undefined {

@@ -1,5 +1,6 @@
 import { own } from '../plan/json.ts';
 import type { Settings } from '../plan/limits.ts';
+import { defaultAlias } from '../plan/models.ts';
 import { closest, suggest } from '../plan/suggest.ts';
 import type { Diagnostics, Place } from './diagnostics.ts';
 
@@ -8,8 +9,6 @@ export type Deployment = Settings & { providers: string[]; secrets: string[]; mc
 
 type Named = Record<string, unknown>;
 type Checking = { deployment: Deployment | undefined; diagnostics: Diagnostics };
-
-export const defaultAlias = 'Default';
 
 export function deploymentOf(
   config: Settings & { providers: Named; secrets: string[]; mcpServers: Named },

@@ -1,3 +1,5 @@
+import { LineCounter } from 'yaml';
+
 export interface Diagnostic {
   file: string;
   /** From 1, as is `column`. */
@@ -29,13 +31,15 @@ export class Diagnostics {
   readonly text: string;
   hasErrors = false;
   private readonly found = new Map<string, Diagnostic>();
-  private lineStarts?: number[];
+  private readonly lines = new LineCounter();
 
   constructor(
     readonly file: string,
     text: string,
   ) {
     this.text = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    this.lines.addNewLine(0);
+    for (const { index } of this.text.matchAll(/\n/g)) this.lines.addNewLine(index + 1);
   }
 
   error(place: Place, code: string, message: string, fix?: string): void {
@@ -58,16 +62,10 @@ export class Diagnostics {
   }
 
   locate({ offset }: Place): Pick<Diagnostic, 'line' | 'column' | 'source'> {
-    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)];
-    let [low, high] = [0, this.lineStarts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    const start = this.lineStarts[low] ?? 0;
-    const end = (this.lineStarts[low + 1] ?? this.text.length + 1) - 1;
-    return { line: low + 1, column: offset - start + 1, source: this.text.slice(start, Math.min(end, start + 2000)) };
+    const { line, col } = this.lines.linePos(offset);
+    const start = offset - col + 1;
+    const [source = ''] = this.text.slice(start, start + 2000).split('\n', 1);
+    return { line, column: col, source };
   }
 
   private add(place: Place, { fix, ...problem }: Pick<Diagnostic, 'severity' | 'code' | 'message' | 'fix'>): void {

@@ -66,11 +66,6 @@ export class YamlNode implements Place {
     return (this.get(String(first)) ?? this.items[Number(first)])?.at(rest) ?? this;
   }
 
-  /** Where `fragment` first stands in this scalar; the scalar's start if it was written another way. */
-  find(fragment: string): Place {
-    return { offset: this.offset + Math.max(0, this.raw?.indexOf(fragment) ?? 0) };
-  }
-
   /** The same value under another key, as an alias gives it. */
   under(key: Place | undefined): YamlNode {
     return new YamlNode(this.value, { ...this.written, key }, this.members);

@@ -2,6 +2,7 @@ import { Context, filters, Liquid, type Template, toValue } from 'liquidjs';
 import { breadthOf, spend } from './effort.ts';
 import { isObject, type JsonObject } from './json.ts';
 import { chargedFilter, chargedOperators, type Filter } from './liquid-effort.ts';
+import { Memo } from './memo.ts';
 
 export const liquidLimits = {
   /** Characters of one template. */
@@ -17,7 +18,6 @@ export const withheldFilters = ['sha256', 'hmac_sha256'];
 /** These read files. */
 export const withheldTags = ['include', 'render', 'layout', 'block'];
 
-const cacheLimit = 2000;
 const dateFilters = ['date', 'date_to_xmlschema', 'date_to_rfc822', 'date_to_string', 'date_to_long_string'];
 const localeFormats: Record<string, string> = {
   '%c': '%-m/%-d/%Y, %-I:%M:%S %p',
@@ -63,7 +63,7 @@ export class Rendering extends Context {
 }
 
 let engine: Liquid | undefined;
-const parsed = new Map<string, Template[]>();
+const parsed = new Memo<Template[]>(2000);
 
 export function liquid(): Liquid {
   engine ??= createEngine();
@@ -72,17 +72,7 @@ export function liquid(): Liquid {
 
 /** Throws Liquid's own error, which holds the position of the mistake. */
 export function parseLiquid(source: string): Template[] {
-  let templates = parsed.get(source);
-  if (!templates) {
-    templates = liquid().parse(source);
-    if (parsed.size >= cacheLimit) parsed.clear();
-    parsed.set(source, templates);
-  }
-  return templates;
-}
-
-export function isTemplate(value: unknown): value is string {
-  return typeof value === 'string' && (value.includes('{{') || value.includes('{%'));
+  return parsed.get(source, () => liquid().parse(source));
 }
 
 /** A path as it is written in a template. */

@@ -1,14 +1,16 @@
 import { own } from './json.ts';
 import type { Settings } from './limits.ts';
 
+export const defaultAlias = 'Default';
+
 /** Turns aliases into `provider/id` entries, in failover order. An alias that is not set gives none. */
 export function resolveModels(choice: string[], { models }: Pick<Settings, 'models'>): string[] {
   return [...new Set(choice.flatMap((entry) => own(models, entry) ?? (entry.includes('/') ? [entry] : [])))];
 }
 
 export function noModelMessage(choice: string[]): string {
-  const alias = choice[0] ?? 'Default';
-  const shortcut = alias === 'Default' ? ', or set STEPWELL_MODEL=<provider>/<model id>' : '';
+  const alias = choice[0] ?? defaultAlias;
+  const shortcut = alias === defaultAlias ? ', or set STEPWELL_MODEL=<provider>/<model id>' : '';
   return `No model is set for "${alias}". Add "Models: { ${alias}: [<provider>/<model id>] }" to stepwell.yaml${shortcut}.`;
 }
 

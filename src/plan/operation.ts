@@ -4,6 +4,9 @@ import type { Node } from './node.ts';
 
 export type Operation = ToolOperation | WorkflowOperation | AgentOperation | WaitOperation;
 
+/** The time limit of a tool whose author and built-in set none. */
+export const defaultTimeoutMs = 60_000;
+
 interface Common {
   name: string;
   description?: string;

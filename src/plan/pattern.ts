@@ -1,28 +1,29 @@
 import { RE2JS } from 're2js';
 import { spend } from './effort.ts';
 import { FailureError, messageOf } from './failure.ts';
+import { Memo } from './memo.ts';
 
 const longestPattern = 20_000;
-const cacheLimit = 200;
 /** Up to this size, a pattern's automaton is soon built, and then a character costs one step. */
 const smallProgram = 64;
 
-const matchers = new Map<string, (text: string) => boolean>();
+type Matcher = (text: string) => boolean;
+
+const matchers = new Memo<Matcher>(200);
 
 /** Tests whether a text has a match, and spends the effort of the worst case. */
-export function matcherOf(pattern: string): (text: string) => boolean {
-  const known = matchers.get(pattern);
-  if (known) return known;
+export function matcherOf(pattern: string): Matcher {
+  return matchers.get(pattern, () => newMatcher(pattern));
+}
+
+function newMatcher(pattern: string): Matcher {
   const compiled = compilePattern(pattern);
   // A pattern that is tried at every position can be part of the way through at all of them.
   const underWay = pattern.startsWith('^') ? 0 : Math.max(0, compiled.programSize() - smallProgram);
-  const matcher = (text: string): boolean => {
+  return (text) => {
     spend(1 + (text.length * (2 + underWay)) / 32);
     return compiled.test(text);
   };
-  if (matchers.size >= cacheLimit) matchers.clear();
-  matchers.set(pattern, matcher);
-  return matcher;
 }
 
 /** Escapes and character classes are matched only to step over them. */

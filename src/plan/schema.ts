@@ -2,6 +2,7 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import { metered, mostEffort, TooMuchWork } from './effort.ts';
 import { messageOf } from './failure.ts';
 import { copy, type Json, type JsonObject } from './json.ts';
+import { Memo } from './memo.ts';
 import { compilePattern } from './pattern.ts';
 import { compileSchema, metaErrorOf } from './schema-compiler.ts';
 import { mapSubschemas } from './subschemas.ts';
@@ -14,7 +15,6 @@ export interface Problem {
   message: string;
 }
 
-const cacheLimit = 2000;
 const shownProblems = 10;
 
 interface Compiled {
@@ -29,20 +29,18 @@ interface Compiled {
 type Checked = { value: Json; problems: Problem[] };
 type Mistake = { path: string[]; message: string };
 
-const byText = new Map<string, Compiled>();
+const byText = new Memo<Compiled>(2000);
 const byIdentity = new WeakMap<object, Compiled>();
 
 function compile(schema: object): Compiled {
   const known = byIdentity.get(schema);
   if (known) return known;
   const text = JSON.stringify(schema);
-  const compiled = byText.get(text) ?? {
+  const compiled = byText.get(text, () => ({
     text,
     hasDefaults: text.includes('"default"'),
     thorough: compileSchema(text, true),
-  };
-  if (byText.size >= cacheLimit) byText.clear();
-  byText.set(text, compiled);
+  }));
   byIdentity.set(schema, compiled);
   return compiled;
 }

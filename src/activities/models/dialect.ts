@@ -1,6 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3FunctionTool } from '@ai-sdk/provider';
+import type { RemoteProvider } from '../../config/config.ts';
 import type { JsonObject } from '../../plan/json.ts';
-import type { RemoteProvider } from './model-try.ts';
 
 export const defaultBaseUrls: Record<RemoteProvider['kind'], string> = {
   OpenAI: 'https://api.openai.com/v1',

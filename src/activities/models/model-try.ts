@@ -1,9 +1,7 @@
-import type { Config, Provider } from '../../config/config.ts';
+import type { Config } from '../../config/config.ts';
 import type { Failure } from '../../plan/failure.ts';
 import type { ModelRequest, ReplyMessage } from '../../plan/message.ts';
 import type { RunFiles } from '../tool-context.ts';
-
-export type RemoteProvider = Exclude<Provider, { kind: 'Scripted' }>;
 
 /** A request on its way to one of its models. */
 export interface ModelTry {

@@ -4,13 +4,14 @@ import {
   InvalidPromptError,
   UnsupportedFunctionalityError,
 } from '@ai-sdk/provider';
+import type { RemoteProvider } from '../../config/config.ts';
 import { type Failure, isRetryableStatus } from '../../plan/failure.ts';
 import { isObject } from '../../plan/json.ts';
 import { causes, neverConnected, troubleOf } from '../tools/connections.ts';
 import { jsonOrText } from '../tools/http-body.ts';
 import { retryAfter } from '../tools/retry-after.ts';
 import { excerpt } from '../tools/secrets.ts';
-import type { ModelTry, RemoteProvider } from './model-try.ts';
+import type { ModelTry } from './model-try.ts';
 import { learnLimit } from './reply-limit.ts';
 
 interface Sent {

@@ -1,9 +1,10 @@
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { RemoteProvider } from '../../config/config.ts';
 import { FailureError } from '../../plan/failure.ts';
 import { configuredFetch } from '../tools/connections.ts';
 import { readCredential } from '../tools/secrets.ts';
 import { type Dialect, type DialectInput, defaultBaseUrls } from './dialect.ts';
-import type { ModelTry, RemoteProvider, TryOutcome } from './model-try.ts';
+import type { ModelTry, TryOutcome } from './model-try.ts';
 import { promptOf } from './prompt.ts';
 import { providerFailure } from './provider-failure.ts';
 import { replyLimit } from './reply-limit.ts';

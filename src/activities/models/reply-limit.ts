@@ -1,5 +1,6 @@
+import type { RemoteProvider } from '../../config/config.ts';
 import { estimateInput } from './estimate.ts';
-import type { ModelTry, RemoteProvider } from './model-try.ts';
+import type { ModelTry } from './model-try.ts';
 
 /** Models that refuse the default `ReplyLength`. The first match holds. */
 const knownLimits: [RegExp, number][] = [

@@ -1,7 +1,7 @@
 import { literal, variable } from '../../plan/expression.ts';
 import type { ModelCall, Node, Say } from '../../plan/node.ts';
+import { block, choose, exitWhen, feed, isRound, map, operate, value } from '../build.ts';
 import { dependenciesFirst } from '../cycles.ts';
-import { block, choose, exitWhen, feed, isRound, map, operate, value } from './build.ts';
 import { type Declared, offerOperations } from './declared.ts';
 import { compileText } from './expression.ts';
 import { readLimit } from './limits.ts';

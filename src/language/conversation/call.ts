@@ -2,9 +2,9 @@ import type { Expression } from '../../plan/expression.ts';
 import type { JsonObject } from '../../plan/json.ts';
 import type { Call } from '../../plan/node.ts';
 import { closest } from '../../plan/suggest.ts';
+import { atOnce, block, feed } from '../build.ts';
 import { asShape, eitherShape, mapShape, type Shape } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
-import { atOnce, block, feed } from './build.ts';
 import { type Declared, isInvoke, unboundInput, useOperation } from './declared.ts';
 import type { Entry } from './entry.ts';
 import { compileExpression, compileMapping, compileTask } from './expression.ts';
@@ -54,7 +54,7 @@ export function compileCalls(step: Entry, operations: Declared[], site: Site, to
   };
 }
 
-export function compileCall(step: Entry, declared: Declared, input: Expression, site: Site): Compiled {
+function compileCall(step: Entry, declared: Declared, input: Expression, site: Site): Compiled {
   const settings = useOperation(declared, input, site);
   checkInput(step, declared, site);
   if (isInvoke(declared)) return compileInvoke(step, declared, input, site);

@@ -19,7 +19,7 @@ import {
 import { formSchemas, operatorSchemas } from './operator-schemas.ts';
 import { stepSchemas, waitFields } from './step-schemas.ts';
 
-export const httpMethods = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
+const httpMethods = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
 export const hookEvents = ['TurnCompleted', 'TurnFailed', 'WaitRaised'] as const;
 
 const note = text('A note for people.');

@@ -1,14 +1,14 @@
 import { variable } from '../../plan/expression.ts';
 import { copy } from '../../plan/json.ts';
+import { defaultAlias } from '../../plan/models.ts';
 import type { Node } from '../../plan/node.ts';
 import type { Plan, Trigger } from '../../plan/plan.ts';
 import { bareName } from '../../plan/workflow-ref.ts';
+import { block } from '../build.ts';
 import { checkSchema } from '../check-schema.ts';
-import { defaultAlias } from '../deployment.ts';
 import type { CalleeReference, CompileContext, Format } from '../format.ts';
 import { eitherShape, mapShape } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
-import { block } from './build.ts';
 import { isInvoke, useOperation } from './declared.ts';
 import { checkName } from './entry.ts';
 import { compileText, compileTyped } from './expression.ts';

@@ -1,8 +1,8 @@
 import type { Expression } from '../../plan/expression.ts';
+import { paragraphs } from '../build.ts';
 import { checkModel } from '../deployment.ts';
 import type { CompileContext } from '../format.ts';
 import type { YamlNode } from '../yaml-node.ts';
-import { paragraphs } from './build.ts';
 import { compileText } from './expression.ts';
 import type { Site } from './site.ts';
 

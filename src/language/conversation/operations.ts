@@ -1,9 +1,10 @@
 import type { JsonObject } from '../../plan/json.ts';
+import { defaultTimeoutMs } from '../../plan/operation.ts';
 import { bareName } from '../../plan/workflow-ref.ts';
+import { block } from '../build.ts';
 import { asShape, mapShape, requiredOf } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileAgent, reportAgentCycles } from './agent.ts';
-import { block } from './build.ts';
 import { type Declared, isInvoke, type OperationKind } from './declared.ts';
 import { type Entry, readEntries } from './entry.ts';
 import { operationSchemas } from './file-schema.ts';
@@ -15,9 +16,7 @@ import { readSchema, shapeOfSchema } from './user-schema.ts';
 type Named = Entry<OperationKind> & { name: string };
 type Declaration = Pick<Declared, 'operation' | 'input' | 'output' | 'builtin'>;
 
-const defaultTimeoutMs = 60_000;
-
-export const contentShape = mapShape([['Content', { type: 'string' }]]);
+const contentShape = mapShape([['Content', { type: 'string' }]]);
 
 /** `site` is where an agent works: it reads the request, and no step. */
 export function declareOperations(site: Site): void {

@@ -22,7 +22,7 @@ export interface StepSchema extends EntrySchema {
   policies: Policy['kind'][];
 }
 
-export const allPolicies: Policy['kind'][] = ['BestEffort', 'Wait', 'Return'];
+const allPolicies: Policy['kind'][] = ['BestEffort', 'Wait', 'Return'];
 
 export const commonStepFields = {
   Description: text('A note for people.'),

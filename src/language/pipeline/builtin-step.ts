@@ -2,16 +2,16 @@ import type { Builtin } from '../../plan/builtins/definition.ts';
 import { reshapeBuiltins } from '../../plan/builtins/reshape/index.ts';
 import { longestTimeout } from '../../plan/builtins/web/index.ts';
 import type { Expression } from '../../plan/expression.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import { type JsonObject, own } from '../../plan/json.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
+import { defaultAlias } from '../../plan/models.ts';
 import type { SealedTemplate } from '../../plan/node.ts';
-import { checkModel, defaultAlias } from '../deployment.ts';
+import { defaultTimeoutMs } from '../../plan/operation.ts';
+import { checkModel } from '../deployment.ts';
 import { asShape, mapShape, type Shape } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { checkSettings, compileSettings } from './settings.ts';
 import type { CompiledStep, Site, Typed, WrittenStep } from './site.ts';
-
-const defaultTimeoutMs = 60_000;
 
 /** These take a `url`, and keep a `timeout` for the request themselves. */
 const requestTypes = ['action.http', 'action.website-reader'];

@@ -1,7 +1,9 @@
 import { type Expression, literal, variable } from '../../plan/expression.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import { asText } from '../../plan/json.ts';
-import { isTemplate, pathText } from '../../plan/liquid-engine.ts';
+import { pathText } from '../../plan/liquid-engine.ts';
 import type { Choose, Node } from '../../plan/node.ts';
+import { block, choose, feed, map, operate, value } from '../build.ts';
 import { asShape, describeTypes, eitherShape, listShape, mapShape, mayBe, type Shape, typesOf } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileReview } from './review-step.ts';
@@ -12,7 +14,6 @@ import { compileCondition, compileTrimmed, compileValue } from './templates.ts';
 
 const defaultMapConcurrency = 5;
 const defaultStatusCode = 422;
-const feed = variable('Feed');
 
 export const controlCompilers: Record<ControlName, (step: WrittenStep, site: Site) => CompiledStep> = {
   'control.if': compileIf,
@@ -30,8 +31,7 @@ function compileIf({ node }: WrittenStep, site: Site): CompiledStep {
   const [yes, no] = [site.compileList(node.get('then'), site), site.compileList(node.get('else'), site)];
   const arm = (list: CompiledList, condition: boolean): Node =>
     armOf(list, { condition: literal(condition), branch: literal(condition ? 'then' : 'else') });
-  const choose: Choose = { kind: 'choose', cases: [{ when, node: arm(yes, true) }], otherwise: arm(no, false) };
-  return branching(choose, [yes, no], 'condition');
+  return branching(choose(when, arm(yes, true), arm(no, false)), [yes, no], 'condition');
 }
 
 function compileSwitch({ node }: WrittenStep, site: Site): CompiledStep {
@@ -50,16 +50,16 @@ function compileSwitch({ node }: WrittenStep, site: Site): CompiledStep {
     }
     seen.add(text);
     const list = site.compileList(entry.get('steps'), site);
-    const when: Expression = { op: 'Equals', operand: { op: 'List', items: [feed, literal(text)] } };
+    const when = operate('Equals', feed, literal(text));
     return { list, when, node: armOf(list, { matched: literal(matched), branch: literal('case') }) };
   });
   const fallback = site.compileList(node.get('default'), site);
-  const choose: Choose = {
+  const chosen: Choose = {
     kind: 'choose',
     cases: cases.map(({ when, node }) => ({ when, node })),
     otherwise: armOf(fallback, { matched: literal(null), branch: literal(node.get('default') ? 'default' : 'none') }),
   };
-  const compared = block(value({ op: 'Apply', name: 'switch.text', input }), choose);
+  const compared = block(value({ op: 'Apply', name: 'switch.text', input }), chosen);
   return branching(compared, [...cases.map(({ list }) => list), fallback], 'matched');
 }
 
@@ -203,16 +203,4 @@ function shapesOf(steps: KnownStep[]): Shape {
 
 function shapeOf(fields: Record<string, Shape>): Shape {
   return mapShape(Object.entries(fields));
-}
-
-function map(fields: Record<string, Expression>): Expression {
-  return { op: 'Map', entries: Object.entries(fields) };
-}
-
-function value(expression: Expression): Node {
-  return { kind: 'value', value: expression };
-}
-
-function block(...nodes: Node[]): Node {
-  return { kind: 'block', nodes };
 }

@@ -1,6 +1,6 @@
 import { copy, isObject, type Json, type JsonObject } from '../../plan/json.ts';
 import { requiredOf } from '../shape.ts';
-import { type ControlType, controlTypes, isControl, settingsSchemaOf, stepTypes } from './step-types.ts';
+import { controlTypeOf, settingsSchemaOf, stepTypes } from './step-types.ts';
 import { inputDefinition, stepKeys, valueDefinition, workflowSchema } from './workflow-schema.ts';
 
 const template = { $ref: '#/definitions/template' };
@@ -47,7 +47,7 @@ export function pipelineFileSchema(): JsonObject {
 }
 
 function stepRule(type: string): object {
-  const control: ControlType | undefined = isControl(type) ? controlTypes[type] : undefined;
+  const control = controlTypeOf(type);
   const written = settingsSchemaOf(type);
   const settings = written && (copy(written) as JsonObject);
   const common = Object.keys(stepKeys).filter((key) => key !== 'retry' || !control?.container);

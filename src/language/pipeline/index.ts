@@ -1,7 +1,8 @@
 import { literal } from '../../plan/expression.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { bareName } from '../../plan/workflow-ref.ts';
+import { block, value } from '../build.ts';
 import { checkSchema } from '../check-schema.ts';
 import { checkModel } from '../deployment.ts';
 import type { Diagnostics } from '../diagnostics.ts';
@@ -66,7 +67,7 @@ function compile(root: YamlNode, context: CompileContext): Plan {
     triggers: [{ kind: 'New', name: 'New', schema }],
     fileForm: '$file',
     operations: Object.fromEntries(site.operations),
-    body: { kind: 'block', nodes: [graph, { kind: 'value', value: output }] },
+    body: block(graph, value(output)),
     ...(keys.length > 0 && { outputSchema: mapShape(keys.map(([key]) => [key, undefined])) }),
     ...(limit && { limit }),
     ...(limit?.policy.kind === 'BestEffort' && written && { salvage: output }),

@@ -1,6 +1,6 @@
 import { invokeWorkflowBuiltin } from '../../plan/builtins/reshape/invoke-workflow.ts';
 import { literal } from '../../plan/expression.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import type { Invoke } from '../../plan/node.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { checkSchema } from '../check-schema.ts';

@@ -1,9 +1,9 @@
-import { type Expression, literal, variable } from '../../plan/expression.ts';
+import { variable } from '../../plan/expression.ts';
+import { holdsTemplate } from '../../plan/is-template.ts';
 import { copy, type JsonObject } from '../../plan/json.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
-import type { Node } from '../../plan/node.ts';
 import { reviewAnswer, reviewSettings } from '../../plan/review-settings.ts';
 import { schemaMistake } from '../../plan/schema.ts';
+import { block, choose, feed, list, map, text, value } from '../build.ts';
 import { asShape, type Shape } from '../shape.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { checkSettings, compileSettings } from './settings.ts';
@@ -25,46 +25,25 @@ export function compileReview(step: WrittenStep, site: Site): CompiledStep {
     site,
   );
   const name = `$review:${step.name}`;
-  const request: Expression = {
-    op: 'Map',
-    entries: [
-      ['with', input],
-      ['runInput', variable('Trigger')],
-    ],
-  };
-  const question: Expression = {
-    op: 'Text',
-    parts: [members.get('instructions')?.expression ?? literal(defaultQuestion)],
-  };
+  const request = map({ with: input, runInput: variable('Trigger') });
   const timeoutMs = step.node.get('timeout')?.number;
-  const edited: Expression = { op: 'List', items: [variable(name), variable('Feed')] };
-  const asking: Node[] = [
+  const asking = block(
     {
       kind: 'wait',
       wait: 'Review',
-      question,
+      question: text(members.get('instructions')?.expression ?? defaultQuestion),
       schema: copy<object>(reviewAnswer) as JsonObject,
       input: variable(name),
       ...(timeoutMs && { timeoutMs }),
     },
-    { kind: 'value', value: { op: 'Apply', name: 'review.edit', input: edited } },
-  ];
-  const nodes: Node[] = [
+    value({ op: 'Apply', name: 'review.edit', input: list(variable(name), feed) }),
+  );
+  const node = block(
     { kind: 'value', as: name, value: { op: 'Apply', name: 'review.select', input: request } },
-    {
-      kind: 'choose',
-      cases: [
-        { when: { op: 'Apply', name: 'review.needed', input: variable(name) }, node: { kind: 'block', nodes: asking } },
-      ],
-      otherwise: { kind: 'value', value: variable(name, 'data') },
-    },
-  ];
+    choose({ op: 'Apply', name: 'review.needed', input: variable(name) }, asking, value(variable(name, 'data'))),
+  );
   const shape = members.get('data')?.shape;
-  return {
-    node: { kind: 'block', nodes },
-    barrier: true,
-    shape: settings.get('metadataFrom') ? ungrounded(shape) : shape,
-  };
+  return { node, barrier: true, shape: settings.get('metadataFrom') ? ungrounded(shape) : shape };
 }
 
 /** The schema of the extraction that `data` reads, if the review has none of its own. */
@@ -104,10 +83,6 @@ function checkSelection(settings: YamlNode, { diagnostics }: Site): void {
   if (schema && mistake) {
     diagnostics.error(schema.at(mistake.path), 'invalid_schema', `schema is not valid: ${mistake.message}.`);
   }
-}
-
-function holdsTemplate(schema: JsonObject): boolean {
-  return isTemplate(JSON.stringify(schema));
 }
 
 function ungrounded(shape: Shape): Shape {

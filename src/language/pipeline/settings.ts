@@ -1,6 +1,6 @@
 import type { Builtin } from '../../plan/builtins/definition.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import { type JsonObject, own } from '../../plan/json.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
 import { closest } from '../../plan/suggest.ts';
 import { checkSchema } from '../check-schema.ts';
 import type { Diagnostics } from '../diagnostics.ts';

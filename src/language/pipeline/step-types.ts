@@ -123,6 +123,10 @@ export function isControl(type: string): type is ControlName {
   return Object.hasOwn(controlTypes, type);
 }
 
+export function controlTypeOf(type: string): ControlType | undefined {
+  return isControl(type) ? controlTypes[type] : undefined;
+}
+
 /** The step types whose settings are all under `with`, apart from the review. */
 export const builtinTypes: ReadonlyMap<string, Builtin> = new Map(
   [...builtins.values(), invokeWorkflowBuiltin].filter(({ name }) => name.includes('.')).map((one) => [one.name, one]),

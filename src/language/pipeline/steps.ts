@@ -1,33 +1,22 @@
 import { type Expression, literal } from '../../plan/expression.ts';
-import { own } from '../../plan/json.ts';
 import type { Node, Step } from '../../plan/node.ts';
-import { closest, suggest } from '../../plan/suggest.ts';
-import { checkSchema } from '../check-schema.ts';
-import { asShape } from '../shape.ts';
+import { operate, value } from '../build.ts';
 import type { YamlNode } from '../yaml-node.ts';
 import { compileBuiltin } from './builtin-step.ts';
+import { checkStep } from './check-step.ts';
 import { controlCompilers } from './control-steps.ts';
 import { compileInvoke } from './invoke-step.ts';
 import { Level } from './level.ts';
 import { findCycles, sortMembers, waitLists } from './order.ts';
-import { attemptsOf, warnOfRetryCounts } from './retry.ts';
+import { attemptsOf } from './retry.ts';
 import { warnInert } from './settings.ts';
 import type { CompiledList, CompiledStep, KnownStep, Site, WrittenStep } from './site.ts';
-import {
-  builtinTypes,
-  type ControlType,
-  controlTypes,
-  isControl,
-  outdatedTypes,
-  settingsSchemaOf,
-  stepTypes,
-  unsupportedTypes,
-} from './step-types.ts';
+import { builtinTypes, controlTypeOf, isControl } from './step-types.ts';
 import { reportUnreadable } from './template-scope.ts';
 import { compileCondition } from './templates.ts';
-import { settingsSchema, stepKeys } from './workflow-schema.ts';
+import { settingsSchema } from './workflow-schema.ts';
 
-const nothing: CompiledStep = { node: { kind: 'value', value: literal(null) } };
+const nothing: CompiledStep = { node: value(literal(null)) };
 
 /** The lists of steps that a step holds, whatever its type. */
 function listsIn(step: YamlNode): (YamlNode | undefined)[] {
@@ -104,8 +93,7 @@ function compileStep(written: WrittenStep, site: Site): CompiledStep {
     deadline: (isContainer(type) && node.get('timeout')) || site.deadline,
   });
   const conditions = [guard, compiled.when].filter((one) => one !== undefined);
-  const when: Expression | undefined =
-    conditions.length > 1 ? { op: 'And', operand: { op: 'List', items: conditions } } : conditions[0];
+  const when = conditions.length > 1 ? operate('And', ...conditions) : conditions[0];
   const description = node.get('description')?.text;
   const attempts = isContainer(type) ? undefined : attemptsOf(written, site);
   const step: Step = {
@@ -131,60 +119,10 @@ function timed({ type, node }: WrittenStep, body: Node, { diagnostics }: Site): 
   const timeout = node.get('timeout');
   if (type === 'control.wait') warnInert(timeout, `timeout does nothing on ${type}.`, diagnostics);
   if (!timeout?.number || !(isContainer(type) || (body.kind === 'invoke' && !body.child))) return body;
-  const value: Expression = { op: 'Apply', name: 'step.timeout', input: literal(timeout.number) };
-  return { kind: 'scope', budget: { Duration: timeout.number }, policy: { kind: 'Return', value }, body };
+  const failure: Expression = { op: 'Apply', name: 'step.timeout', input: literal(timeout.number) };
+  return { kind: 'scope', budget: { Duration: timeout.number }, policy: { kind: 'Return', value: failure }, body };
 }
 
 function isContainer(type: string): boolean {
-  return isControl(type) && 'container' in controlTypes[type];
-}
-
-/** Checks the keys beside `name`. False if the step has no type that we know. */
-function checkStep({ name, type, node }: WrittenStep, { diagnostics, declared }: Site): boolean {
-  const known = stepTypes.includes(type);
-  const control: ControlType | undefined = isControl(type) ? controlTypes[type] : undefined;
-  const settings = asShape(asShape(settingsSchemaOf(type))?.properties);
-  const except: string[] = [];
-  const refuse = (key: string, code: string, message: string, fix: string): void => {
-    const member = node.get(key);
-    if (member) diagnostics.error(member.key, code, message, fix);
-    except.push(key);
-  };
-  refuse('forEach', 'outdated', 'forEach on a step is outdated.', 'Put the step inside a control.foreach.');
-  if (control?.container) {
-    refuse('retry', 'unknown_key', `${type} takes no retry.`, 'Set it on the steps inside, or under settings.');
-  }
-  if (control && !settings && node.get('with')?.entries.length) {
-    refuse('with', 'unknown_key', `${type} takes no with.`, 'Write its settings beside name.');
-    except.push(...control.required);
-  }
-  for (const key of Object.keys(settings ?? {})) {
-    if (!Object.hasOwn(stepKeys, key))
-      refuse(key, 'unknown_key', `${key} is a setting of ${type}.`, 'Move it under with.');
-  }
-  const schema = {
-    type: 'object',
-    required: ['name', 'type', ...(control?.required ?? [])],
-    properties: { ...stepKeys, ...control?.properties },
-  };
-  checkSchema(node, schema, { diagnostics, label: known ? type : 'A step', closed: known, except });
-  warnOfRetryCounts(node, diagnostics);
-
-  const first = declared.get(name);
-  if (first && first !== node) {
-    const message = `There is already a step named ${name}, on line ${diagnostics.locate(first).line}.`;
-    diagnostics.error(node.at(['name']), 'duplicate_name', message, 'Rename one of them.');
-  }
-  const place = node.get('type');
-  if (known || place?.text === undefined) return known;
-  const today = own(outdatedTypes, type);
-  if (today) diagnostics.error(place, 'outdated', `${type} is outdated.`, `Write ${today}.`);
-  else if (unsupportedTypes.includes(type)) diagnostics.error(place, 'unsupported', `${type} is not supported yet.`);
-  else {
-    const meant = closest(type, stepTypes) ?? stepTypes.find((one) => one.split('.')[1] === type.split('.').at(-1));
-    const family = stepTypes.filter((one) => one.startsWith(`${type.split('.')[0]}.`));
-    const fix = meant ? `Did you mean ${meant}?` : suggest(type, family);
-    diagnostics.error(place, 'unknown_type', `There is no step type ${type}.`, fix);
-  }
-  return false;
+  return controlTypeOf(type)?.container === true;
 }

@@ -1,5 +1,5 @@
 import { type Expression, literal } from '../../plan/expression.ts';
-import { isTemplate } from '../../plan/liquid-engine.ts';
+import { isTemplate } from '../../plan/is-template.ts';
 import type { SealedTemplate } from '../../plan/node.ts';
 import type { Place } from '../diagnostics.ts';
 import { mapShape, type Shape } from '../shape.ts';
@@ -21,7 +21,7 @@ type Path = (string | number)[];
 
 /** Compiles a value in which text at any depth may be a template. What holds none becomes one literal. */
 export function compileValue(node: YamlNode, site: Site, usage: Usage = {}, path: Path = []): Typed {
-  if (isTemplate(node.value)) return compileTemplate({ node, source: node.value, path }, site, usage);
+  if (node.text && isTemplate(node.text)) return compileTemplate({ node, source: node.text, path }, site, usage);
   if (node.map) {
     const members = node.entries.map(([key, one]) => [key, compileValue(one, site, usage, [...path, key])] as const);
     const entries = members.map(([key, { expression }]): [string, Expression] => [key, expression]);
@@ -37,8 +37,8 @@ export function compileValue(node: YamlNode, site: Site, usage: Usage = {}, path
 
 /** Like `compileValue`, for a value that is never text: the line end of a block scalar does not make it so. */
 export function compileTrimmed(node: YamlNode, site: Site): Typed {
-  if (!isTemplate(node.value)) return compileValue(node, site);
-  return compileTemplate({ node, source: node.value.trim(), path: [] }, site, {});
+  if (!node.text || !isTemplate(node.text)) return compileValue(node, site);
+  return compileTemplate({ node, source: node.text.trim(), path: [] }, site, {});
 }
 
 /** A condition may be written with or without its braces. */

@@ -2,12 +2,12 @@ import { budget } from '../conversation/field-schemas.ts';
 
 const milliseconds = { type: 'integer', minimum: 1 } as const;
 
-export const inertKeys = {
+const inertKeys = {
   retries: { description: 'Does nothing. Use `retry`.' },
   retryDelay: { description: 'Does nothing: delays between attempts grow by themselves.' },
 } as const;
 
-export function retrySchema(words: string[], description: string): object {
+function retrySchema(words: string[], description: string): object {
   const policy = {
     type: 'object',
     required: ['mode'],
@@ -50,7 +50,7 @@ export const inputDefinition = {
   },
 } as const;
 
-export const triggerMethod = {
+const triggerMethod = {
   type: 'object',
   required: ['type'],
   properties: {

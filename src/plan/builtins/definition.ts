@@ -1,5 +1,7 @@
 import type { JsonObject } from '../json.ts';
 
+export type SettingProblem = { path: (string | number)[]; message: string };
+
 /**
  * What the checker, the interpreter and the docs know of a built-in. Write one `as const satisfies Builtin`, so that
  * its function gets its input's type from the schema.
@@ -14,7 +16,7 @@ export interface Builtin {
   /** The output's schema, where settings decide it. `settings` may still hold unrendered templates. */
   outputFor?: (settings: JsonObject) => JsonObject | undefined;
   /** Mistakes in settings that the schema cannot express. `settings` may still hold unrendered templates. */
-  problems?: (settings: JsonObject) => { path: (string | number)[]; message: string }[];
+  problems?: (settings: JsonObject) => SettingProblem[];
   /** Whether a repeat is harmless. A function reads settings that may still hold unrendered templates. */
   idempotent: boolean | ((settings: JsonObject) => boolean);
   /** Whether it asks a model. */

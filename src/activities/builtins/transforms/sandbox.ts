@@ -1,6 +1,7 @@
 import { type QuickJSContext, Scope } from 'quickjs-emscripten-core';
 import { transform } from 'sucrase';
 import { isObject, type Json } from '../../../plan/json.ts';
+import { Memo } from '../../../plan/memo.ts';
 import { type Engine, startEngine } from './script-engine.ts';
 
 export interface Evaluation {
@@ -16,11 +17,10 @@ export type Evaluated = { json: string } | { thrown: string } | { limit: 'time' 
 
 /** More than this overflows the host's stack before QuickJS notices. */
 const stackBytes = 512 * 1024;
-const cacheLimit = 200;
 /** Far more than is shown, so that no secret is cut in two before it is masked. */
 const maxMessage = 100_000;
 
-const programs = new Map<string, string>();
+const programs = new Memo<string>(200);
 let warm: Engine | undefined = await startEngine();
 
 /** Runs on a thread. Every script gets a new runtime, to which nothing of the host is handed. */
@@ -52,12 +52,10 @@ export async function evaluate(evaluation: Evaluation): Promise<Evaluated> {
 
 /** The script starts on the program's first line, so that line numbers in errors are the author's. */
 function programOf({ source, name }: Evaluation): string {
-  let code = programs.get(source);
-  if (code === undefined) {
-    if (programs.size >= cacheLimit) programs.clear();
-    code = transform(source, { transforms: ['typescript'], disableESTransforms: true }).code;
-    programs.set(source, code);
-  }
+  const code = programs.get(
+    source,
+    () => transform(source, { transforms: ['typescript'], disableESTransforms: true }).code,
+  );
   return `((run, { parse, stringify }) => (args) => stringify(run(...parse(args))) ?? 'null')((() => { ${code}
     return ${name}; })(), JSON)`;
 }

@@ -7,15 +7,12 @@ export async function withTimeLimit<T>(
   context: ToolContext,
   work: (context: ToolContext) => Promise<T>,
 ): Promise<T> {
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), ms);
+  const limit = AbortSignal.timeout(ms);
   try {
-    return await work({ ...context, signal: AbortSignal.any([context.signal, limit.signal]) });
+    return await work({ ...context, signal: AbortSignal.any([context.signal, limit]) });
   } catch (error) {
-    if (!limit.signal.aborted) throw error;
+    if (!limit.aborted) throw error;
     const delivery = error instanceof FailureError ? error.failure.delivery : undefined;
     throw new FailureError('timeout', `The request timed out after ${ms} ms.`, { retryable: true, delivery });
-  } finally {
-    clearTimeout(timer);
   }
 }

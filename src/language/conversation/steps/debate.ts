@@ -1,8 +1,8 @@
 import { type Expression, literal, variable } from '../../../plan/expression.ts';
 import type { JsonObject } from '../../../plan/json.ts';
 import type { Node } from '../../../plan/node.ts';
+import { atOnce, block, choose, exitWhen, feed, isRound, list, map, operate, round, text, value } from '../../build.ts';
 import { listShape, mapShape } from '../../shape.ts';
-import { atOnce, block, choose, exitWhen, feed, isRound, list, map, operate, round, text, value } from '../build.ts';
 import { compileText } from '../expression.ts';
 import { readLimit } from '../limits.ts';
 import { readModels, systemPrompt } from '../models.ts';

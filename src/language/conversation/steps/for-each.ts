@@ -1,5 +1,5 @@
+import { feed } from '../../build.ts';
 import { describeTypes, eitherShape, listShape, type Shape, typesOf, walkShape } from '../../shape.ts';
-import { feed } from '../build.ts';
 import { compileCalls } from '../call.ts';
 import { listedOperations } from '../declared.ts';
 import { checkName } from '../entry.ts';

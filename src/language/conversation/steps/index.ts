@@ -1,7 +1,7 @@
 import type { Node, Step } from '../../../plan/node.ts';
+import { block } from '../../build.ts';
 import { eitherShape, type Shape } from '../../shape.ts';
 import type { YamlNode } from '../../yaml-node.ts';
-import { block } from '../build.ts';
 import { claimName, readEntry } from '../entry.ts';
 import { compileCondition } from '../expression.ts';
 import { reservedNames } from '../field.ts';

@@ -1,7 +1,7 @@
 import { type Expression, literal, variable } from '../../../plan/expression.ts';
 import type { ModelCall } from '../../../plan/node.ts';
+import { isRound, operate, text } from '../../build.ts';
 import { mapShape, type Shape } from '../../shape.ts';
-import { isRound, operate, text } from '../build.ts';
 import { compileText } from '../expression.ts';
 import { modelsFor, systemPrompt } from '../models.ts';
 import type { Site } from '../site.ts';

@@ -1,5 +1,5 @@
+import { feed } from '../../build.ts';
 import { eitherShape, type Shape } from '../../shape.ts';
-import { feed } from '../build.ts';
 import { compileCondition, compileExpression } from '../expression.ts';
 import { readDuration, readLimit } from '../limits.ts';
 import { inLoop, inner } from '../site.ts';

@@ -1,6 +1,6 @@
 import { variable } from '../../../plan/expression.ts';
 import type { Loop } from '../../../plan/node.ts';
-import { block, exitWhen, feed, value } from '../build.ts';
+import { block, exitWhen, feed, value } from '../../build.ts';
 import { compileCalls } from '../call.ts';
 import { listedOperations } from '../declared.ts';
 import { compileCondition, compileTyped } from '../expression.ts';

@@ -1,7 +1,7 @@
 import { variable } from '../../../plan/expression.ts';
 import type { Node } from '../../../plan/node.ts';
+import { atOnce, block, exitWhen, feed, map, round, value } from '../../build.ts';
 import { mapShape } from '../../shape.ts';
-import { atOnce, block, exitWhen, feed, map, round, value } from '../build.ts';
 import { compileInput } from '../call.ts';
 import { listedOperations } from '../declared.ts';
 import { readLimit } from '../limits.ts';

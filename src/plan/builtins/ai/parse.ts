@@ -1,7 +1,8 @@
+import { isTemplate } from '../../is-template.ts';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
-import type { Builtin } from '../definition.ts';
+import type { Builtin, SettingProblem } from '../definition.ts';
 import { parseOutput, parseV2Output } from './parse-output.ts';
-import { imageQuality, isTemplate, reasoningEffort, renderScale, type SettingProblem } from './settings.ts';
+import { imageQuality, reasoningEffort, renderScale } from './settings.ts';
 
 const timeoutMs = 1_800_000;
 

@@ -1,7 +1,7 @@
+import { holdsTemplate, isTemplate } from '../../is-template.ts';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { schemaMistake } from '../../schema.ts';
-
-export type SettingProblem = { path: (string | number)[]; message: string };
+import type { SettingProblem } from '../definition.ts';
 
 export const reasoningEffort = {
   enum: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
@@ -62,10 +62,6 @@ export function namesOf(labels: Json | undefined): string[] | undefined {
   return names.every((name): name is string => typeof name === 'string' && !isTemplate(name)) ? names : undefined;
 }
 
-export function isTemplate(value: Json | undefined): boolean {
-  return typeof value === 'string' && /\{[{%]/.test(value);
-}
-
 export function repeatedNames(settings: JsonObject, key: string): SettingProblem[] {
   const names = namesOf(settings[key]) ?? [];
   return names.flatMap((name, index) =>
@@ -83,7 +79,7 @@ export function answerSchemaProblems({ schema }: JsonObject, reserved: string): 
   if (Object.hasOwn(properties, reserved)) {
     return [{ path: ['schema', 'properties', reserved], message: `The step writes ${reserved}; rename this field.` }];
   }
-  const mistake = isTemplate(JSON.stringify(schema)) ? undefined : schemaMistake(schema);
+  const mistake = holdsTemplate(schema) ? undefined : schemaMistake(schema);
   return mistake ? [{ path: ['schema', ...mistake.path], message: `schema is not valid: ${mistake.message}` }] : [];
 }
 

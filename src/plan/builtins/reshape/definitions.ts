@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../json.ts';
-import type { Builtin } from '../definition.ts';
+import type { Builtin, SettingProblem } from '../definition.ts';
 
 const anyObject = { type: 'object' } as const;
 
@@ -75,7 +75,7 @@ export const splitBuiltin = {
     },
   },
   output: { type: ['array', 'object'] },
-  problems: ({ input, source }: JsonObject): { path: string[]; message: string }[] =>
+  problems: ({ input, source }: JsonObject): SettingProblem[] =>
     input === undefined && source === undefined ? [{ path: [], message: 'transform.split needs `input`.' }] : [],
   idempotent: true,
 } as const satisfies Builtin;

@@ -1,10 +1,11 @@
 import { messageOf } from '../../failure.ts';
+import { isTemplate } from '../../is-template.ts';
 import type { Json } from '../../json.ts';
 import { compilePattern } from '../../pattern.ts';
 
 /** Whether a setting is text that no template will change. */
 export function isWrittenOut(setting: Json | undefined): setting is string {
-  return typeof setting === 'string' && !/\{[{%]/.test(setting);
+  return typeof setting === 'string' && !isTemplate(setting);
 }
 
 /** Why a pattern in a step's settings cannot run, if that is known before the run. */

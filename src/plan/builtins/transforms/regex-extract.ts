@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../json.ts';
-import type { Builtin } from '../definition.ts';
+import type { Builtin, SettingProblem } from '../definition.ts';
 import { isWrittenOut, patternMistake } from './pattern.ts';
 import { sourceText } from './source-text.ts';
 
@@ -96,8 +96,8 @@ function fieldProblems(
   name: string,
   { pattern, select, max = 1 }: JsonObject,
   flags: Json | undefined,
-): { path: string[]; message: string }[] {
-  const problems: { path: string[]; message: string }[] = [];
+): SettingProblem[] {
+  const problems: SettingProblem[] = [];
   const message = patternMistake(pattern, isWrittenOut(flags) ? flags : '', true);
   if (message) problems.push({ path: ['fields', name, 'pattern'], message });
   if (Object.hasOwn(outputProperties, name)) {

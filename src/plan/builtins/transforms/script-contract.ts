@@ -1,5 +1,6 @@
 import { messageOf } from '../../failure.ts';
 import type { JsonObject } from '../../json.ts';
+import { Memo } from '../../memo.ts';
 import { type Alias, type Located, parseScript, ScriptMistake, type Statement } from './script-syntax.ts';
 import { TypeReader } from './script-type.ts';
 
@@ -15,19 +16,11 @@ export type ScriptReading = { contract: ScriptContract } | { mistakes: string[] 
 type Declaration = Extract<Statement, { type: 'FunctionDeclaration' }>;
 type SyntaxNode = Located & { type: string; [key: string]: unknown };
 
-const cacheLimit = 500;
-const readings = new Map<string, ScriptReading>();
+const readings = new Memo<ScriptReading>(500);
 
 /** Reads a script without running it. `name` is what its one function must be called. */
 export function readScript(source: string, name: string): ScriptReading {
-  const key = `${name} ${source}`;
-  let reading = readings.get(key);
-  if (!reading) {
-    if (readings.size >= cacheLimit) readings.clear();
-    reading = analyse(source, name);
-    readings.set(key, reading);
-  }
-  return reading;
+  return readings.get(`${name} ${source}`, () => analyse(source, name));
 }
 
 /** Where a function's parameters and the names of its arguments differ. */

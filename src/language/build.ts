@@ -1,5 +1,5 @@
-import { type Expression, literal, type Operator, variable } from '../../plan/expression.ts';
-import type { Block, Choose, Graph, Node, Value } from '../../plan/node.ts';
+import { type Expression, literal, type Operator, variable } from '../plan/expression.ts';
+import type { Block, Choose, Graph, Node, Value } from '../plan/node.ts';
 
 export const feed = variable('Feed');
 export const round = variable('Round');
