@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readSheets } from '../../src/activities/builtins/transforms/sheets.ts';
+import { readSheets } from '../../src/activities/documents/office/sheets.ts';
 import { docx, xlsx, zip } from './office-files.ts';
 import { useSteps } from './steps.ts';
 
@@ -143,7 +143,7 @@ describe('XLSX', () => {
   });
 
   it('gives every sheet as text for parsing', async () => {
-    const [lookup, sales] = await readSheets(book);
+    const [lookup, sales] = readSheets(book, 'book.xlsx');
     expect(lookup).toEqual({ name: 'Lookup', rows: [['k'], ['1']] });
     expect(sales.rows[2]).toEqual(['', 'North', '5', '']);
   });

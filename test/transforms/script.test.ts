@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { runScript } from '../../src/activities/builtins/transforms/run-script.ts';
+import { runScript } from '../../src/activities/builtins/transforms/script/run-script.ts';
 import { useSteps } from './steps.ts';
 
 const { step, mistakes } = useSteps();

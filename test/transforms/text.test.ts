@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { chunkText } from '../../src/activities/builtins/transforms/chunks.ts';
+import { chunkText } from '../../src/activities/builtins/transforms/text/chunks.ts';
 import { useSteps } from './steps.ts';
 
 const { step, mistakes } = useSteps();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { runScript } from '../../src/activities/builtins/transforms/run-script.ts';
+import { runScript } from '../../src/activities/builtins/transforms/script/run-script.ts';
 import { inThread } from '../../src/activities/threads/pool.ts';
 
 const script = (code, options) =>
@@ -27,7 +27,7 @@ it('serves a run while another has more endless tasks than there are threads, an
 });
 
 it('rejects a task that cannot be started, and goes on', async () => {
-  const module = 'activities/builtins/transforms/grid.js';
+  const module = 'activities/documents/office/grid.js';
   await expect(inThread(module, 'absent', [], { signal })).rejects.toThrow('exports no function named absent');
   await expect(inThread(module, 'columnName', [() => 1], { signal })).rejects.toThrow('could not be cloned');
   expect(await inThread(module, 'columnName', [27], { signal })).toBe('AB');

@@ -14,8 +14,8 @@ export interface FlowingDocument {
 /** Reads a text, HTML, DOCX or XLSX file. Runs on a thread. */
 export async function readFlowing(source: Source, format: TextFormat, withPictures: boolean): Promise<FlowingDocument> {
   if (source.kind === 'xlsx') {
-    const { readSheets } = await import('../builtins/transforms/sheets.ts');
-    const sheets = await readSheets(source.bytes, source.filename);
+    const { readSheets } = await import('./office/sheets.ts');
+    const sheets = readSheets(source.bytes, source.filename);
     return { pages: sheets.map(({ name, rows }) => ({ text: fromRows(rows, format), pageName: name })), pictures: [] };
   }
   if (source.kind === 'text') return { pages: [{ text: fromPlain(textOf(source), format) }], pictures: [] };
@@ -43,7 +43,7 @@ async function readDocx(
   withPictures: boolean,
 ): Promise<{ html: string; pictures: Uint8Array[] }> {
   const [{ checkOfficeFile, corrupt }, { default: mammoth }] = await Promise.all([
-    import('../builtins/transforms/office-file.ts'),
+    import('./office/office-file.ts'),
     import('mammoth'),
   ]);
   checkOfficeFile(bytes, filename);

@@ -41,7 +41,7 @@ export function readPdf(source: Source, options: { spatial: boolean; drawings: b
   );
 }
 
-/** Runs on a thread. */
+/** A PDF's own text, by page. A scanned page gives an empty text. Runs on a thread. */
 export function readPdfText(bytes: Uint8Array): Promise<string[]> {
   return withPdf({ filename: 'The file', bytes }, (pdf) => eachPage(pdf, (page) => textOf(page, false)));
 }

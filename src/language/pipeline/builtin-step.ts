@@ -1,5 +1,6 @@
 import type { Builtin } from '../../plan/builtins/definition.ts';
 import { reshapeBuiltins } from '../../plan/builtins/reshape/index.ts';
+import { officeTypes } from '../../plan/builtins/transforms/template.ts';
 import { longestTimeout } from '../../plan/builtins/web/index.ts';
 import type { Expression } from '../../plan/expression.ts';
 import { isTemplate } from '../../plan/is-template.ts';
@@ -26,11 +27,6 @@ const modelPaths = [
   ['providers', 'vision'],
   ['enrichment', 'figures', 'provider'],
 ];
-
-const templateTypes: Record<string, string> = {
-  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
-  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
-};
 
 export function compileBuiltin(step: WrittenStep, builtin: Builtin, site: Site): CompiledStep {
   const settings = checkSettings(step, builtin, site);
@@ -95,7 +91,7 @@ function unrendered(type: string, settings: YamlNode, site: Site): JsonObject {
   const node = type === 'transform.template' ? settings.get('template') : undefined;
   if (node?.text === undefined || isTemplate(node.value)) return {};
   const filename = node.text.split(/[/\\]/).at(-1) ?? '';
-  const mimeType = own(templateTypes, filename.split('.').at(-1)?.toLowerCase() ?? '');
+  const mimeType = own(officeTypes, filename.split('.').at(-1)?.toLowerCase() ?? '');
   const bytes = mimeType ? site.readAsset(node.text) : undefined;
   if (mimeType && bytes) return { template: { $inline: { filename, mimeType, base64: bytes.toString('base64') } } };
   if (!mimeType) site.diagnostics.error(node, 'invalid_setting', 'template must be a .docx or .xlsx file.');

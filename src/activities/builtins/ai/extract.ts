@@ -1,10 +1,10 @@
 import type { extract as definition } from '../../../plan/builtins/ai/extract.ts';
 import { isObject, type Json, type JsonObject } from '../../../plan/json.ts';
 import type { Grounding, Leaf } from '../../documents/grounding/ground.ts';
+import { onThread } from '../../documents/on-thread.ts';
 import { Asking, type InputOf, type ToolContext } from '../../tool-context.ts';
 import { absenceRule, completeAnswer, withNulls } from './answer.ts';
 import { type ModelChoice, modelChoice } from './model-choice.ts';
-import { onThread } from './on-thread.ts';
 import { fence, inputText, instructions, listOf, record, repliesOf } from './prompt.ts';
 
 type Input = InputOf<typeof definition>;

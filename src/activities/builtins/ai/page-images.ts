@@ -1,8 +1,8 @@
 import { checkLimit, documentLimits } from '../../documents/limits.ts';
 import type { OcrPage } from '../../documents/ocr.ts';
+import { onThread } from '../../documents/on-thread.ts';
 import type { Source } from '../../documents/source.ts';
 import type { ToolContext } from '../../tool-context.ts';
-import { onThread } from './on-thread.ts';
 
 export interface ImageSettings {
   renderScale: number;

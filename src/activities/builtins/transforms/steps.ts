@@ -2,25 +2,21 @@ import type { Builtin } from '../../../plan/builtins/definition.ts';
 import { jsonToXlsx as jsonToXlsxStep } from '../../../plan/builtins/transforms/json-to-xlsx.ts';
 import { regexExtract as regexExtractStep } from '../../../plan/builtins/transforms/regex-extract.ts';
 import type { script as scriptStep } from '../../../plan/builtins/transforms/script.ts';
-import { template as templateStep } from '../../../plan/builtins/transforms/template.ts';
+import { officeTypes, template as templateStep } from '../../../plan/builtins/transforms/template.ts';
 import { textChunker as textChunkerStep } from '../../../plan/builtins/transforms/text-chunker.ts';
 import { xlsxToJson as xlsxToJsonStep } from '../../../plan/builtins/transforms/xlsx-to-json.ts';
 import { FailureError } from '../../../plan/failure.ts';
 import type { Json, JsonObject } from '../../../plan/json.ts';
 import { inThread } from '../../threads/pool.ts';
 import type { InputOf, ToolContext } from '../../tool-context.ts';
-import type { ChunkerInput } from './chunks.ts';
-import type { TableInput, TableResult } from './read-table.ts';
-import type { RegexInput } from './regex-fields.ts';
-import { runScript } from './run-script.ts';
-import type { Filled, TemplateInput } from './template.ts';
-import type { WorkbookInput, Written } from './write-workbook.ts';
+import { runScript } from './script/run-script.ts';
+import type { TableInput, TableResult } from './tables/read-table.ts';
+import type { WorkbookInput, Written } from './tables/write-workbook.ts';
+import type { Filled, TemplateInput } from './templates/template.ts';
+import type { ChunkerInput } from './text/chunks.ts';
+import type { RegexInput } from './text/regex-fields.ts';
 
-const mimeTypes = {
-  csv: 'text/csv',
-  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
-  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
-};
+const mimeTypes = { ...officeTypes, csv: 'text/csv' };
 
 export async function script(input: InputOf<typeof scriptStep>, context: ToolContext): Promise<Json> {
   const { function: source, timeout: timeoutMs, memoryLimit: memoryBytes } = input;
@@ -30,19 +26,19 @@ export async function script(input: InputOf<typeof scriptStep>, context: ToolCon
 
 export async function textChunker(input: ChunkerInput, context: ToolContext): Promise<Json> {
   check(textChunkerStep, input);
-  return (await offload<{ output: Json }>('chunks', 'chunkText', [input], context)).output;
+  return (await offload<{ output: Json }>('text/chunks', 'chunkText', [input], context)).output;
 }
 
 export async function regexExtract(input: RegexInput, context: ToolContext): Promise<Json> {
   check(regexExtractStep, input);
-  return (await offload<{ output: Json }>('regex-fields', 'extractFields', [input], context)).output;
+  return (await offload<{ output: Json }>('text/regex-fields', 'extractFields', [input], context)).output;
 }
 
 export async function template(input: TemplateInput, context: ToolContext): Promise<Json> {
   check(templateStep, input);
   const { template: reference, ...settings } = input;
   const { bytes, filename } = await context.files.read(reference as Json);
-  const filled = await offload<Filled>('template', 'fillTemplate', [bytes, filename, settings], context);
+  const filled = await offload<Filled>('templates/template', 'fillTemplate', [bytes, filename, settings], context);
   const { fileId } = await save(filled.bytes, input.outputFilename || filename, filled.kind, context);
   return { fileId };
 }
@@ -51,7 +47,12 @@ export async function xlsxToJson(input: TableInput, context: ToolContext): Promi
   check(xlsxToJsonStep, input);
   const { input: reference, ...settings } = input;
   const { bytes, filename } = await context.files.read(reference as Json);
-  const { json, csv } = await offload<TableResult>('read-table', 'readTable', [bytes, filename, settings], context);
+  const { json, csv } = await offload<TableResult>(
+    'tables/read-table',
+    'readTable',
+    [bytes, filename, settings],
+    context,
+  );
   const output: JsonObject = JSON.parse(json);
   if (csv) output.fileId = (await save(csv, input.outputFilename || filename, 'csv', context)).fileId;
   return output;
@@ -59,7 +60,7 @@ export async function xlsxToJson(input: TableInput, context: ToolContext): Promi
 
 export async function jsonToXlsx(input: WorkbookInput, context: ToolContext): Promise<Json> {
   check(jsonToXlsxStep, input);
-  const { bytes, sheets } = await offload<Written>('write-workbook', 'writeWorkbook', [input], context);
+  const { bytes, sheets } = await offload<Written>('tables/write-workbook', 'writeWorkbook', [input], context);
   const { fileId, filename } = await save(bytes, input.filename, 'xlsx', context);
   return { fileId, filename, sheetCount: sheets.length, sheets };
 }

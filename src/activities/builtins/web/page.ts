@@ -1,5 +1,6 @@
 import type * as web from '../../../plan/builtins/web/index.ts';
 import { FailureError } from '../../../plan/failure.ts';
+import { onThread } from '../../documents/on-thread.ts';
 import { inThread } from '../../threads/pool.ts';
 import type { BuiltinFunction, InputOf, ToolContext } from '../../tool-context.ts';
 import type { Article } from '../../tools/html.ts';
@@ -39,8 +40,8 @@ async function readPage(address: string, context: ToolContext, encoding?: string
     new FailureError('unreadable_page', `${shownUrl(response.url, config)} ${why}.`);
 
   if (isPdf(response) || type === 'application/pdf') {
-    const { pdfText } = await import('../../documents/pdf-text.ts');
-    const markdown = (await pdfText(new Uint8Array(response.bytes), signal)).join('\n\n').trim();
+    const pages = await onThread<string[]>(context, 'pdf', 'readPdfText', new Uint8Array(response.bytes));
+    const markdown = pages.join('\n\n').trim();
     if (!markdown) throw unreadable('is a PDF with no text in it, such as a scan');
     return { ...untitled, markdown, url };
   }

@@ -1,5 +1,10 @@
 import type { Builtin } from '../definition.ts';
 
+/** The media types of the files that it fills, by extension. */
+export const officeTypes = {
+  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+};
 const stored = ['templateId', 'templateRevisionId'] as const;
 
 export const template = {

@@ -1,10 +1,10 @@
 import type { FlowingDocument } from '../../../documents/flowing.ts';
 import type { OcrPage } from '../../../documents/ocr.ts';
+import { onThread } from '../../../documents/on-thread.ts';
 import type { PdfPage } from '../../../documents/pdf.ts';
 import type { Source } from '../../../documents/source.ts';
 import { fromPlain } from '../../../documents/text-format.ts';
 import type { ToolContext } from '../../../tool-context.ts';
-import { onThread } from '../on-thread.ts';
 import { attachPages, countPages, recognisePages } from '../page-images.ts';
 import type { Reader, Reading } from './reading.ts';
 

@@ -1,4 +1,4 @@
-import { columnIndex, columnName } from './grid.ts';
+import { columnIndex, columnName } from '../../../documents/office/grid.ts';
 
 /** The rows of one sheet of a template that repeat, by number, and how many times each does. */
 export type Repeats = Map<number, number>;

@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import type { sourceText } from '../../../plan/builtins/transforms/source-text.ts';
+import type { sourceText } from '../../../../plan/builtins/transforms/source-text.ts';
 
 /** A text, and where its pages start. */
 export class PagedText {

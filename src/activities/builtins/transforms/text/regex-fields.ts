@@ -1,8 +1,8 @@
-import type { regexExtract } from '../../../plan/builtins/transforms/regex-extract.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import type { Json, JsonObject } from '../../../plan/json.ts';
-import { compilePattern } from '../../../plan/pattern.ts';
-import type { InputOf } from '../../tool-context.ts';
+import type { regexExtract } from '../../../../plan/builtins/transforms/regex-extract.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import type { Json, JsonObject } from '../../../../plan/json.ts';
+import { compilePattern } from '../../../../plan/pattern.ts';
+import type { InputOf } from '../../../tool-context.ts';
 import { PagedText } from './paged-text.ts';
 import { cleaners, isoDate, isoNumber } from './value-format.ts';
 

@@ -1,7 +1,7 @@
 import { type QuickJSContext, Scope } from 'quickjs-emscripten-core';
 import { transform } from 'sucrase';
-import { isObject, type Json } from '../../../plan/json.ts';
-import { Memo } from '../../../plan/memo.ts';
+import { isObject, type Json } from '../../../../plan/json.ts';
+import { Memo } from '../../../../plan/memo.ts';
 import { type Engine, startEngine } from './script-engine.ts';
 
 export interface Evaluation {

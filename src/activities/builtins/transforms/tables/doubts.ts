@@ -1,5 +1,5 @@
-import { readDecimal } from './decimal.ts';
-import { type Cell, isBlank, type Row } from './grid.ts';
+import { type Cell, isBlank, type Row } from '../../../documents/office/grid.ts';
+import { readDecimal } from '../decimal.ts';
 import type { Column, Note } from './header.ts';
 
 /** Points out what a later step may take for ordinary data. Nothing is changed or dropped. */

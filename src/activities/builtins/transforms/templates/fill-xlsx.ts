@@ -1,17 +1,17 @@
 import { isDateFormat } from 'numfmt';
-import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import type { Json, JsonObject } from '../../../plan/json.ts';
-import { cellXml } from './cell-xml.ts';
+import { maxSheetLimits } from '../../../../plan/builtins/transforms/sheet-limits.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import type { Json, JsonObject } from '../../../../plan/json.ts';
+import { cellXml } from '../../../documents/office/cell-xml.ts';
+import { checkLimit } from '../../../documents/office/grid.ts';
+import { dateSerial } from '../../../documents/office/number-format.ts';
+import { type Parts, packOfficeFile } from '../../../documents/office/office-file.ts';
+import { openWorkbook, type Workbook } from '../../../documents/office/workbook.ts';
+import { escapeXml } from '../../../documents/office/xml.ts';
 import { followInOtherParts, followInSheet } from './follow-rows.ts';
-import { checkLimit } from './grid.ts';
-import { dateSerial } from './number-format.ts';
-import { type Parts, packOfficeFile } from './office-file.ts';
 import { lookUp, shown } from './placeholder.ts';
 import { moved, movedRow, type Place, type Repeats } from './references.ts';
 import { readTemplateSheet, type TemplateCell, type TemplateSheet, without } from './template-sheet.ts';
-import { openWorkbook, type Workbook } from './workbook.ts';
-import { escapeXml } from './xml.ts';
 
 interface Filling {
   workbook: Workbook;

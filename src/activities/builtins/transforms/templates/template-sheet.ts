@@ -1,7 +1,7 @@
-import { columnIndex, columnName } from './grid.ts';
+import { columnIndex, columnName } from '../../../documents/office/grid.ts';
+import { partOf, readStrings, type Sheet, type Workbook } from '../../../documents/office/workbook.ts';
+import { attribute, unescapeXml } from '../../../documents/office/xml.ts';
 import { copied } from './references.ts';
-import { partOf, readStrings, type Sheet, type Workbook } from './workbook.ts';
-import { attribute, unescapeXml } from './xml.ts';
 
 export interface TemplateCell {
   column: string;

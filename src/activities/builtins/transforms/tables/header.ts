@@ -1,5 +1,5 @@
-import { FailureError } from '../../../plan/failure.ts';
-import { type Cell, columnName, isBlank, type Row } from './grid.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import { type Cell, columnName, isBlank, type Row } from '../../../documents/office/grid.ts';
 
 export interface Column {
   key: string;

@@ -15,10 +15,7 @@ export interface SheetContent {
 }
 
 /** Every sheet as the text that its cells show, without empty rows. A sheet's rows all have one length. */
-export async function readSheets(
-  bytes: Uint8Array,
-  filename = 'The workbook',
-): Promise<{ name: string; rows: string[][] }[]> {
+export function readSheets(bytes: Uint8Array, filename: string): { name: string; rows: string[][] }[] {
   const workbook = openWorkbook(checkOfficeFile(bytes, filename), filename);
   let size = 0;
   return workbook.sheets.map((sheet) => {

@@ -1,6 +1,6 @@
-import { FailureError } from '../../../plan/failure.ts';
-import { type DecimalMark, readDecimal } from './decimal.ts';
-import type { Row } from './grid.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import type { Row } from '../../../documents/office/grid.ts';
+import { type DecimalMark, readDecimal } from '../decimal.ts';
 import type { Column } from './header.ts';
 
 /** Leading zeros, or more digits than a number holds: its column is one of codes, not amounts. */

@@ -1,7 +1,7 @@
+import { linksOf, type Workbook } from '../../../documents/office/workbook.ts';
+import { escapeXml, unescapeXml } from '../../../documents/office/xml.ts';
 import { moved, movedRow, type Place } from './references.ts';
 import { unprefixed } from './template-sheet.ts';
-import { linksOf, type Workbook } from './workbook.ts';
-import { escapeXml, unescapeXml } from './xml.ts';
 
 const formulas =
   /(<(?:formula[12]?|definedName|calculatedColumnFormula|totalsRowFormula|(?:\w+:)?f|xm:sqref)(?:\s[^>]*)?(?<!\/)>)([^<]+)/g;

@@ -1,12 +1,12 @@
-import type { jsonToXlsx } from '../../../plan/builtins/transforms/json-to-xlsx.ts';
-import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import { own } from '../../../plan/json.ts';
-import type { InputOf } from '../../tool-context.ts';
-import { cellXml } from './cell-xml.ts';
-import { checkLimit, checkSize, columnName } from './grid.ts';
-import { newWorkbook, styles } from './new-workbook.ts';
-import { dateSerial, earliestDay } from './number-format.ts';
+import type { jsonToXlsx } from '../../../../plan/builtins/transforms/json-to-xlsx.ts';
+import { maxSheetLimits } from '../../../../plan/builtins/transforms/sheet-limits.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import { own } from '../../../../plan/json.ts';
+import { cellXml } from '../../../documents/office/cell-xml.ts';
+import { checkLimit, checkSize, columnName } from '../../../documents/office/grid.ts';
+import { newWorkbook, styles } from '../../../documents/office/new-workbook.ts';
+import { dateSerial, earliestDay } from '../../../documents/office/number-format.ts';
+import type { InputOf } from '../../../tool-context.ts';
 
 export type WorkbookInput = InputOf<typeof jsonToXlsx>;
 type Table = NonNullable<WorkbookInput['sheets']>[number];

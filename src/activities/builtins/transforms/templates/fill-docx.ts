@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import Docxtemplater from 'docxtemplater';
 import PizZip from 'pizzip';
-import { FailureError, messageOf } from '../../../plan/failure.ts';
-import type { Json, JsonObject } from '../../../plan/json.ts';
+import { FailureError, messageOf } from '../../../../plan/failure.ts';
+import type { Json, JsonObject } from '../../../../plan/json.ts';
+import { escapeXml } from '../../../documents/office/xml.ts';
 import { lookUp, shown } from './placeholder.ts';
-import { escapeXml } from './xml.ts';
 
 interface Settings {
   data: JsonObject;

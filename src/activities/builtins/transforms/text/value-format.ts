@@ -1,4 +1,4 @@
-import { readDecimal } from './decimal.ts';
+import { readDecimal } from '../decimal.ts';
 
 const months = 'january february march april may june july august september october november december'.split(' ');
 

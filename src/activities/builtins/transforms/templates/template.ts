@@ -1,9 +1,9 @@
-import type { template } from '../../../plan/builtins/transforms/template.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import type { JsonObject } from '../../../plan/json.ts';
-import type { InputOf } from '../../tool-context.ts';
-import { checkOfficeFile } from './office-file.ts';
-import { linksOf } from './workbook.ts';
+import type { template } from '../../../../plan/builtins/transforms/template.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import type { JsonObject } from '../../../../plan/json.ts';
+import { checkOfficeFile } from '../../../documents/office/office-file.ts';
+import { linksOf } from '../../../documents/office/workbook.ts';
+import type { InputOf } from '../../../tool-context.ts';
 
 export type TemplateInput = InputOf<typeof template>;
 

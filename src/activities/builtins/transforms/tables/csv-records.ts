@@ -1,4 +1,4 @@
-import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
+import { maxSheetLimits } from '../../../../plan/builtins/transforms/sheet-limits.ts';
 
 /**
  * Splits CSV text into records of any length. A quote is special only at the start of a cell, after any spaces, so that

@@ -1,15 +1,23 @@
-import { maxSheetLimits, type SheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
-import type { xlsxToJson } from '../../../plan/builtins/transforms/xlsx-to-json.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import type { InputOf } from '../../tool-context.ts';
+import { maxSheetLimits, type SheetLimits } from '../../../../plan/builtins/transforms/sheet-limits.ts';
+import type { xlsxToJson } from '../../../../plan/builtins/transforms/xlsx-to-json.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import {
+  checkLimit,
+  checkSize,
+  isBlank,
+  parseRange,
+  type Range,
+  type Row,
+  wholeSheet,
+} from '../../../documents/office/grid.ts';
+import { checkOfficeFile, isOfficeFile } from '../../../documents/office/office-file.ts';
+import { readSheet } from '../../../documents/office/sheets.ts';
+import { openWorkbook, type Sheet } from '../../../documents/office/workbook.ts';
+import type { InputOf } from '../../../tool-context.ts';
 import { readCsv, writeCsv } from './csv.ts';
 import { typeCells } from './csv-values.ts';
 import { noteDoubts } from './doubts.ts';
-import { checkLimit, checkSize, isBlank, parseRange, type Range, type Row, wholeSheet } from './grid.ts';
 import { allColumns, type Column, findColumn, findHeader, type Note } from './header.ts';
-import { checkOfficeFile, isOfficeFile } from './office-file.ts';
-import { readSheet } from './sheets.ts';
-import { openWorkbook, type Sheet } from './workbook.ts';
 
 export type TableInput = InputOf<typeof xlsxToJson>;
 

@@ -1,10 +1,10 @@
-import { bindingMistakes, readScript } from '../../../plan/builtins/transforms/script-contract.ts';
-import { FailureError } from '../../../plan/failure.ts';
-import { type Json, type JsonObject, own } from '../../../plan/json.ts';
-import { conform, describeProblems } from '../../../plan/schema.ts';
-import { inThread } from '../../threads/pool.ts';
-import type { ToolContext } from '../../tool-context.ts';
-import { excerpt } from '../../tools/secrets.ts';
+import { bindingMistakes, readScript } from '../../../../plan/builtins/transforms/script-contract.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import { type Json, type JsonObject, own } from '../../../../plan/json.ts';
+import { conform, describeProblems } from '../../../../plan/schema.ts';
+import { inThread } from '../../../threads/pool.ts';
+import type { ToolContext } from '../../../tool-context.ts';
+import { excerpt } from '../../../tools/secrets.ts';
 import type { Evaluated, Evaluation } from './sandbox.ts';
 
 export interface Script {
@@ -38,11 +38,16 @@ export async function runScript(
 
   const ordered = Array.isArray(args) ? args : contract.parameters.map((name) => own(args, name));
   const evaluation: Evaluation = { ...script, args: JSON.stringify(ordered) };
-  const evaluated = await inThread<Evaluated>('activities/builtins/transforms/sandbox.js', 'evaluate', [evaluation], {
-    signal,
-    owner: runId,
-    timeoutMs: timeoutMs + graceMs,
-  }).catch((error: unknown): Evaluated => {
+  const evaluated = await inThread<Evaluated>(
+    'activities/builtins/transforms/script/sandbox.js',
+    'evaluate',
+    [evaluation],
+    {
+      signal,
+      owner: runId,
+      timeoutMs: timeoutMs + graceMs,
+    },
+  ).catch((error: unknown): Evaluated => {
     if (signal.aborted || !(error instanceof FailureError) || error.failure.code !== 'timeout') throw error;
     return { limit: 'time' };
   });

@@ -1,8 +1,8 @@
-import { maxSheetLimits } from '../../../plan/builtins/transforms/sheet-limits.ts';
-import { FailureError } from '../../../plan/failure.ts';
+import { maxSheetLimits } from '../../../../plan/builtins/transforms/sheet-limits.ts';
+import { FailureError } from '../../../../plan/failure.ts';
+import { type Cell, checkLimit, Grid, isBlank, type Range, type Row } from '../../../documents/office/grid.ts';
+import { corrupt } from '../../../documents/office/office-file.ts';
 import { csvRecords } from './csv-records.ts';
-import { type Cell, checkLimit, Grid, isBlank, type Range, type Row } from './grid.ts';
-import { corrupt } from './office-file.ts';
 
 const delimiters = [',', ';', '\t', '|'];
 const sampledRows = 50;

@@ -1,8 +1,8 @@
 import type { RE2JS } from 're2js';
-import type { textChunker } from '../../../plan/builtins/transforms/text-chunker.ts';
-import type { Json } from '../../../plan/json.ts';
-import { compilePattern } from '../../../plan/pattern.ts';
-import type { InputOf } from '../../tool-context.ts';
+import type { textChunker } from '../../../../plan/builtins/transforms/text-chunker.ts';
+import type { Json } from '../../../../plan/json.ts';
+import { compilePattern } from '../../../../plan/pattern.ts';
+import type { InputOf } from '../../../tool-context.ts';
 import { PagedText } from './paged-text.ts';
 
 export type ChunkerInput = InputOf<typeof textChunker>;

@@ -1,4 +1,4 @@
-import { isObject, type Json, own } from '../../../plan/json.ts';
+import { isObject, type Json, own } from '../../../../plan/json.ts';
 
 /** The value of a placeholder such as `customer.name` or `lines[0].price`. A key that holds dots wins over a path. */
 export function lookUp(data: Json | undefined, path: string): Json | undefined {
