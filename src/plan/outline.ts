@@ -32,14 +32,15 @@ export function outlineOf(plan: Plan): { body: Outline; hooks: Outline[] } {
 
 function sequenceOf(root: Node): Outline {
   const outline: Outline = { steps: [], edges: [] };
-  const ancestors: Set<number>[] = [];
+  /** For each step, a bit for each that it follows. Sets of them would fill the memory for a chain of thousands. */
+  const ancestors: bigint[] = [];
   /** Adds a node's steps after those in `before`, and gives the steps that whatever follows must wait for. */
   const add = (node: Node, before: number[]): number[] => {
     if (node.step) {
       const index = outline.steps.push(stepOf(node.step, node)) - 1;
-      const implied = new Set(before.flatMap((step) => [...(ancestors[step] ?? [])]));
-      for (const step of new Set(before)) if (!implied.has(step)) outline.edges.push([step, index]);
-      ancestors.push(new Set([...implied, ...before]));
+      const implied = before.reduce((all, step) => all | (ancestors[step] ?? 0n), 0n);
+      for (const step of new Set(before)) if (!(implied & bit(step))) outline.edges.push([step, index]);
+      ancestors.push(before.reduce((all, step) => all | bit(step), implied));
       return [index];
     }
     if (node.kind !== 'graph') return childrenOf(node).reduce((ends, child) => add(child, ends), before);
@@ -51,6 +52,10 @@ function sequenceOf(root: Node): Outline {
   };
   add(root, []);
   return outline;
+}
+
+function bit(index: number): bigint {
+  return 1n << BigInt(index);
 }
 
 function stepOf({ name, type, description, when }: Step, node: Node): OutlineStep {

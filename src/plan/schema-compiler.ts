@@ -77,6 +77,13 @@ const rates: Record<string, number> = {
   ...{ patternProperties: 1 / 8, propertyNames: 1 / 8, unevaluatedProperties: 1 / 8 },
 };
 
+/** Their rules are all in the meta-schema, unlike those of `$ref`, `nullable` or the keys of `patternProperties`. */
+const plainKeywords = new Set([
+  ...['type', 'title', 'description', 'default', 'examples', 'enum', 'const', 'format', 'pattern', 'anyOf', 'oneOf'],
+  ...['properties', 'required', 'additionalProperties', 'items', 'minItems', 'maxItems', 'uniqueItems'],
+  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minLength', 'maxLength'],
+]);
+
 const metaCheckers = new Map<typeof Ajv, Ajv>();
 
 function dialectOf(schema: object, text: string): typeof Ajv {
@@ -93,6 +100,17 @@ export function metaErrorOf(schema: object): NonNullable<Ajv['errors']>[number] 
   const checker = metaCheckers.get(Dialect) ?? new Dialect({ ...options, useDefaults: false, formats: {} });
   metaCheckers.set(Dialect, checker);
   return checker.validateSchema({ ...schema, $schema: undefined }) ? undefined : checker.errors?.[0];
+}
+
+/** Whether a schema with no meta error and no bad pattern is sure to compile, which takes ten times as long to try. */
+export function isPlainSchema(schema: JsonObject): boolean {
+  const text = JSON.stringify(schema);
+  let plain = text.length <= largestSchema && dialectOf(schema, text) === Ajv;
+  mapSchema(schema, (node) => {
+    plain &&= Object.keys(node).every((keyword) => plainKeywords.has(keyword));
+    return node;
+  });
+  return plain;
 }
 
 /** Each schema has a compiler of its own, so its `$id`s and `$ref`s can meet no other's. The validator spends effort. */

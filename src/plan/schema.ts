@@ -4,7 +4,7 @@ import { messageOf } from './failure.ts';
 import { copy, type Json, type JsonObject } from './json.ts';
 import { Memo } from './memo.ts';
 import { compilePattern } from './pattern.ts';
-import { compileSchema, metaErrorOf } from './schema-compiler.ts';
+import { compileSchema, isPlainSchema, metaErrorOf } from './schema-compiler.ts';
 import { mapSubschemas } from './subschemas.ts';
 
 export interface Problem {
@@ -51,7 +51,7 @@ export function schemaMistake(schema: object): Mistake | undefined {
     const error = metaErrorOf(schema);
     if (error) return { path: pathOf(error), message: problemOf(error).message };
     const [mistake] = patternMistakes(schema as JsonObject, []);
-    if (!mistake) compile(schema);
+    if (!mistake && !isPlainSchema(schema as JsonObject)) compile(schema);
     return mistake;
   } catch (error) {
     return { path: [], message: messageOf(error) };
