@@ -8,6 +8,11 @@ function locate(value: string | number | boolean, text: string, quote?: string) 
   return [confidence, source_span?.text];
 }
 
+test('a two-digit year is from 1970 to 2069', () => {
+  expect(locate('2069-03-04', 'due 4.3.69')).toEqual(['high', '4.3.69']);
+  expect(locate('1970-03-04', 'born 4.3.70')).toEqual(['high', '4.3.70']);
+});
+
 describe('numbers', () => {
   test.each([
     [1234.5, 'Total: $1,234.50.', '1,234.50'],

@@ -1,3 +1,4 @@
+import { calendarDate } from '../calendar-date.ts';
 import { type Match, settle, type TwoWays } from './match.ts';
 
 const locales = 'en de fr es it pt nl da sv nb fi pl cs sk hu ro tr ru uk el'.split(' ');
@@ -30,19 +31,13 @@ export function datesIn(text: string): [string, Match][] {
     for (const { 0: written, index: start, groups = {} } of text.matchAll(form)) {
       const { year = '', day, month, name, either, or } = groups;
       const end = start + written.length;
-      const date = isoDate(year, name ? monthOf(name) : month, day);
-      if (either) passages.push({ start, end, ways: [isoDate(year, or, either), isoDate(year, either, or)] });
+      const dateOf = (m: unknown, d: unknown): string | undefined => calendarDate(year, Number(m), Number(d));
+      const date = dateOf(name ? monthOf(name) : month, day);
+      if (either) passages.push({ start, end, ways: [dateOf(or, either), dateOf(either, or)] });
       else if (date) settled.push([date, { start, end, alignment: 'normalized' }]);
     }
   }
   return [...settled, ...settle(passages, 'The text does not show whether the day or the month comes first.')];
-}
-
-function isoDate(year: string, month: string | number | undefined, day: string | undefined): string | undefined {
-  const fullYear = year.length > 2 ? Number(year) : Number(year) + (Number(year) < 69 ? 2000 : 1900);
-  const date = new Date(Date.UTC(fullYear, Number(month) - 1, Number(day)));
-  const exists = date.getUTCMonth() + 1 === Number(month) && date.getUTCDate() === Number(day);
-  return exists ? date.toISOString().slice(0, 10) : undefined;
 }
 
 function monthOf(name: string): number | undefined {

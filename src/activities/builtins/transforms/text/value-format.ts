@@ -1,3 +1,4 @@
+import { calendarDate } from '../../../documents/calendar-date.ts';
 import { readDecimal } from '../decimal.ts';
 
 const months = 'january february march april may june july august september october november december'.split(' ');
@@ -22,11 +23,8 @@ export function isoDate(text: string): string | undefined {
   const [a = '', b = '', c = ''] = parts;
   const [day, month, year] = /^\d{4}$/.test(a) ? [c, b, a] : /^\d/.test(a) ? [a, b, c] : [b, a, c];
   if (!/^(\d\d){1,2}$/.test(year)) return undefined;
-  const monthIndex = month.length > 2 ? months.findIndex((name) => name.startsWith(month)) : Number(month) - 1;
-  const century = year.length === 4 ? 0 : Number(year) < 70 ? 2000 : 1900;
-  const date = new Date(Date.UTC(century + Number(year), monthIndex, Number(day)));
-  const exists = date.getUTCMonth() === monthIndex && date.getUTCDate() === Number(day);
-  return exists ? date.toISOString().slice(0, 10) : undefined;
+  const number = month.length > 2 ? months.findIndex((name) => name.startsWith(month)) + 1 : Number(month);
+  return calendarDate(year, number, Number(day));
 }
 
 /** Reads an amount with either decimal mark. `doubtful`: as in 1.234, the one mark was taken to group thousands. */
