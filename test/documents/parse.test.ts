@@ -225,3 +225,13 @@ test.each([
 ])('the checker refuses %s with %j', async (type, settings, named) => {
   await expect(step(type, { input, ...settings }, { file: { filename: 'a.png', bytes: png } })).rejects.toThrow(named);
 });
+
+test.each([
+  ['ai.parse', { input, outputFormat: '{{ "djot" }}' }, 'outputFormat cannot be djot'],
+  ['ai.parse-v2', { input, providers: { ocr: '{{ "hosted-ocr" }}' } }, 'providers.ocr names a hosted OCR model'],
+  ['ai.classify', { input: 'Hello', labels: [{ name: 'a' }, { name: '{{ "a" }}' }] }, '"a" is listed twice'],
+])('the run refuses what a template hid from the checker, for %s', async (type, settings, cause) => {
+  const { error, requests } = await step(type, settings, { file: { filename: 'a.txt', bytes: Buffer.from('Hello') } });
+  expect(error).toMatchObject({ code: 'invalid_input', message: expect.stringContaining(cause) });
+  expect(requests).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import type { BuiltinLoaders } from '../../tool-context.ts';
+import { checked } from '../checked.ts';
 
-export const aiLoaders: BuiltinLoaders = {
+export const aiLoaders: BuiltinLoaders = checked({
   'ai.parse': async () => (await import('./parse/parse.ts')).parse,
   'ai.parse-v2': async () => (await import('./parse/parse.ts')).parseV2,
   'ai.extract': async () => (await import('./extract.ts')).extract,
@@ -9,4 +10,4 @@ export const aiLoaders: BuiltinLoaders = {
   'ai.split': async () => (await import('./split.ts')).split,
   'ai.segment': async () => (await import('./segment.ts')).segment,
   'ai.vision': async () => (await import('./vision.ts')).vision,
-};
+});

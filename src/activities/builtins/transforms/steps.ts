@@ -1,11 +1,5 @@
-import type { Builtin } from '../../../plan/builtins/definition.ts';
-import { jsonToXlsx as jsonToXlsxStep } from '../../../plan/builtins/transforms/json-to-xlsx.ts';
-import { regexExtract as regexExtractStep } from '../../../plan/builtins/transforms/regex-extract.ts';
 import type { script as scriptStep } from '../../../plan/builtins/transforms/script.ts';
-import { officeTypes, template as templateStep } from '../../../plan/builtins/transforms/template.ts';
-import { textChunker as textChunkerStep } from '../../../plan/builtins/transforms/text-chunker.ts';
-import { xlsxToJson as xlsxToJsonStep } from '../../../plan/builtins/transforms/xlsx-to-json.ts';
-import { FailureError } from '../../../plan/failure.ts';
+import { officeTypes } from '../../../plan/builtins/transforms/template.ts';
 import type { Json, JsonObject } from '../../../plan/json.ts';
 import { inThread } from '../../threads/pool.ts';
 import type { InputOf, ToolContext } from '../../tool-context.ts';
@@ -25,17 +19,14 @@ export async function script(input: InputOf<typeof scriptStep>, context: ToolCon
 }
 
 export async function textChunker(input: ChunkerInput, context: ToolContext): Promise<Json> {
-  check(textChunkerStep, input);
   return (await offload<{ output: Json }>('text/chunks', 'chunkText', [input], context)).output;
 }
 
 export async function regexExtract(input: RegexInput, context: ToolContext): Promise<Json> {
-  check(regexExtractStep, input);
   return (await offload<{ output: Json }>('text/regex-fields', 'extractFields', [input], context)).output;
 }
 
 export async function template(input: TemplateInput, context: ToolContext): Promise<Json> {
-  check(templateStep, input);
   const { template: reference, ...settings } = input;
   const { bytes, filename } = await context.files.read(reference as Json);
   const filled = await offload<Filled>('templates/template', 'fillTemplate', [bytes, filename, settings], context);
@@ -44,7 +35,6 @@ export async function template(input: TemplateInput, context: ToolContext): Prom
 }
 
 export async function xlsxToJson(input: TableInput, context: ToolContext): Promise<Json> {
-  check(xlsxToJsonStep, input);
   const { input: reference, ...settings } = input;
   const { bytes, filename } = await context.files.read(reference as Json);
   const { json, csv } = await offload<TableResult>(
@@ -59,16 +49,9 @@ export async function xlsxToJson(input: TableInput, context: ToolContext): Promi
 }
 
 export async function jsonToXlsx(input: WorkbookInput, context: ToolContext): Promise<Json> {
-  check(jsonToXlsxStep, input);
   const { bytes, sheets } = await offload<Written>('tables/write-workbook', 'writeWorkbook', [input], context);
   const { fileId, filename } = await save(bytes, input.filename, 'xlsx', context);
   return { fileId, filename, sheetCount: sheets.length, sheets };
-}
-
-/** The checker cannot judge settings that came from a template or from a model. */
-function check(step: Builtin, input: object): void {
-  const problems = step.problems?.(input as JsonObject) ?? [];
-  if (problems.length) throw new FailureError('invalid_input', problems.map(({ message }) => message).join(' '));
 }
 
 /** Runs the work of a step on a thread, and records the warnings that it gives back. */

@@ -1,5 +1,4 @@
 import { http } from '../../../plan/builtins/web/index.ts';
-import { FailureError } from '../../../plan/failure.ts';
 import { asText, type Json } from '../../../plan/json.ts';
 import type { BuiltinFunction, InputOf } from '../../tool-context.ts';
 import { bodyValue, jsonOrText } from '../../tools/http-body.ts';
@@ -9,8 +8,7 @@ import { withTimeLimit } from './time-limit.ts';
 export const sendRequest: BuiltinFunction<InputOf<typeof http>> = async (input, context) => {
   const { url, method, timeout, insecureSkipTlsVerify: insecure } = input;
   const body = (input.body ?? null) as Json;
-  const [problem] = http.problems({ method, body });
-  if (problem) throw new FailureError('invalid_input', problem.message, { delivery: 'unsent' });
+
   const headers = Object.entries(input.headers ?? {}).map(([name, value]): [string, string] => [name, String(value)]);
   if (!http.idempotent({ method })) headers.unshift(['idempotency-key', context.idempotencyKey]);
   const request = { url, method, headers, insecure, body: body === null ? undefined : encoded(body) };
