@@ -88,14 +88,14 @@ export function walkShape(shape: Shape, path: readonly Segment[], at = 0): Walk 
 
   const types = typesOf(shape) ?? [];
   const properties = asShape(shape.properties) ?? {};
-  const missing: Walk = { found: false, at, fields: Object.keys(properties), types };
-  if (!mayBe(shape, [typeof segment === 'string' ? 'object' : 'array'])) return missing;
+  const missing = (): Walk => ({ found: false, at, fields: Object.keys(properties), types });
+  if (!mayBe(shape, [typeof segment === 'string' ? 'object' : 'array'])) return missing();
   let optional = types.includes('null');
   let next = shape.prefixItems ? undefined : asShape(shape.items);
   if (typeof segment === 'string') {
     const listed = own(properties, segment);
-    const required = requiredOf(shape).includes(segment);
-    if (listed === undefined && !required && isClosed(shape)) return missing;
+    const required = Array.isArray(shape.required) && shape.required.includes(segment);
+    if (listed === undefined && !required && isClosed(shape)) return missing();
     next = asShape(listed ?? (shape.patternProperties ? undefined : shape.additionalProperties));
     optional ||= listed !== undefined && !required;
   }
