@@ -7,7 +7,7 @@ import { recordWith } from './recording.ts';
 import type { Services } from './services.ts';
 import { judgeResult } from './tool-call.ts';
 
-/** The interpreter hears of an activity's end only when a worker is up, so a longer time than this is looked up. */
+/** The time that the interpreter sees includes any in which either worker was down, so a longer one is looked up. */
 const trustedMs = 2000;
 
 /** Checks and journals the outcome of someone else's activity. */
@@ -19,9 +19,9 @@ export async function settleForeign(
 ): Promise<Outcome> {
   const { config } = services;
   const { value, ...rest } = raw;
-  if (raw.endedAt - raw.startedAt > trustedMs) rest.endedAt = (await endOf(services, activityId)) ?? raw.endedAt;
+  const span = raw.endedAt - raw.startedAt > trustedMs ? await spanOf(services, activityId) : undefined;
   const judged = value === undefined ? {} : judgeResult(order.request, value, config.ceilings.ValueSize);
-  const outcome = redactOutcome(config, { ...rest, ...judged });
+  const outcome = redactOutcome(config, { ...rest, ...span, ...judged });
   return recordWith(services, order.run.id, undefined, async (tx) => {
     if (outcome.failure?.delivery !== 'unknown') return settleCall(tx, entryOf(order), outcome);
     await claimCall(tx, entryOf(order));
@@ -29,17 +29,21 @@ export async function settleForeign(
   });
 }
 
-/** When Temporal recorded the end of an activity of the calling execution. */
-async function endOf({ executions }: Services, activityId: string): Promise<number | undefined> {
+/** When Temporal recorded the start and the end of an activity of the calling execution. */
+async function spanOf(
+  { executions }: Services,
+  activityId: string,
+): Promise<Pick<Outcome, 'startedAt' | 'endedAt'> | undefined> {
   const { workflowId = '', runId } = Context.current().info.workflowExecution ?? {};
   const events = (await executions.client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   const scheduled = events.find((event) => event.activityTaskScheduledEventAttributes?.activityId === activityId);
-  const closing = events.find((event) => {
-    const end =
+  const [started, ended] = events.filter((event) => {
+    const change =
+      event.activityTaskStartedEventAttributes ??
       event.activityTaskCompletedEventAttributes ??
       event.activityTaskFailedEventAttributes ??
       event.activityTaskTimedOutEventAttributes;
-    return end && String(end.scheduledEventId) === String(scheduled?.eventId);
+    return change && String(change.scheduledEventId) === String(scheduled?.eventId);
   });
-  return closing?.eventTime ? tsToMs(closing.eventTime) : undefined;
+  return started && ended && { startedAt: tsToMs(started.eventTime), endedAt: tsToMs(ended.eventTime) };
 }

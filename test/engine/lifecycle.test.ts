@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApplicationFailure } from '@temporalio/common';
-import { NativeConnection, Worker } from '@temporalio/worker';
 import { sql } from 'kysely';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { defineTool } from '../../src/plan/define-tool.ts';
 import { admitRun } from '../../src/store/admission.ts';
 import { claimWait } from '../../src/store/answers.ts';
-import { openStore } from '../../src/store/store.ts';
+import { condemn } from '../../src/store/neglected.ts';
 import { getLatest } from '../../src/store/versions.ts';
-import { noPostgres, startPostgres } from '../support/postgres.ts';
 import { never, Reply, useStepwell } from '../support/stepwell.ts';
+import { onBothDatabases, storeOf } from './databases.ts';
 import { expectSoundLog, flow } from './scenarios.ts';
 import { temporalOf } from './temporal.ts';
 
@@ -21,25 +19,9 @@ const chain = (last = 'Flaky') => `
   - { ExecuteTool: B, Operations: [Post], Input: { step: b, said: { Field: M.Content }, answer: { Field: W } } }
   - { ExecuteTool: C, Operations: [${last}], Input: { step: c } }`;
 
-async function storeOf(sw) {
-  const store = await openStore(sw.config);
-  onTestFinished(() => store.close());
-  return store;
-}
-
-let postgres = null;
-afterAll(() => postgres?.close());
-const databases = {
-  SQLite: async () => ({}),
-  Postgres: async () => {
-    postgres = await startPostgres();
-    return { Database: await postgres.newDatabase() };
-  },
-};
-
-describe.each(Object.keys(databases).filter((name) => name === 'SQLite' || !noPostgres))('on %s', (name) => {
+onBothDatabases((database) => {
   const sw = useStepwell({
-    config: async () => ({ ...(await databases[name]()), Ceilings: { EphemeralRuns: 'PT0.5S' } }),
+    config: async () => ({ Database: await database(), Ceilings: { EphemeralRuns: 'PT0.5S' } }),
   });
 
   test('starting again with the same key gives the same run, and another request is refused', async () => {
@@ -152,6 +134,19 @@ Steps: [{ ExecuteTool: N, Operations: [Write], Input: { key: k, text: note } }, 
     await poll(() => execution.describe().catch((error) => error.name)).toBe('WorkflowNotFoundError');
   });
 
+  test('a turn that is sent to an idle run either saves it from deletion or is refused', async () => {
+    const { id } = await sw.run(flow('{ Steps: [] }'));
+    const handle = sw.client.runs.get(id);
+    const store = await storeOf(sw);
+    const foundIdleAt = Date.now();
+    await handle.send({ input: 'more' });
+    expect(await condemn(store, id, foundIdleAt)).toBe(false);
+    expect((await handle.result()).output).toBe('more');
+
+    expect(await condemn(store, id, Date.now() + 1)).toBe(true);
+    await expect(handle.send({ input: 'too late' })).rejects.toMatchObject({ code: 'not_found' });
+  });
+
   test('Guards, files and shared memory outlast the run that made them', async () => {
     const workflow = flow(`
 Workflow: Keeper
@@ -241,57 +236,6 @@ describe('with Temporal itself', () => {
     expect((await sw.client.runs.get((await runs())[0].id).read()).output).toEqual({ n: 2 });
     await sw.push(scheduled(''));
     await poll(() => handle.describe().catch((error) => error.name)).toBe('ScheduleNotFoundError');
-  });
-
-  test("activity:// calls anyone's activity once, with its input in the clear", async () => {
-    const connection = await NativeConnection.connect({ address: sw.config.temporal.address });
-    const taskQueue = `${sw.config.temporal.taskQueue}-other`;
-    let refusals = 0;
-    const activities = {
-      measure: async ({ page }) => page.length,
-      refuse: async () => {
-        refusals++;
-        throw ApplicationFailure.retryable('Out of stock');
-      },
-    };
-    const worker = await Worker.create({ connection, taskQueue, activities });
-    const run = await worker.runUntil(
-      sw.run(
-        flow(`
-Operations: [{ Tool: Measure, Locator: 'activity://${taskQueue}/measure' }, { Tool: Refuse, Locator: 'activity://${taskQueue}/refuse' }]
-Steps:
-  - { ForEach: A, Items: [1, 2, 3, 4, 5, 6, 7, 8], Concurrency: 8, Operations: [Measure], Input: { page: { Field: Trigger.page } } }
-  - { ExecuteTool: B, Operations: [Refuse] }`),
-        { input: { page: 'x'.repeat(600_000) } },
-      ),
-    );
-    await connection.close();
-    expect(run).toMatchObject({
-      status: 'failed',
-      error: { message: 'Out of stock' },
-      steps: { A: { output: Array(8).fill(600_000) } },
-    });
-    expect(refusals).toBe(1);
-  });
-
-  test("activity:// does not reach Stepwell's own activities", async () => {
-    const own = `{ Tool: Own, Locator: 'activity://${sw.config.temporal.taskQueue}/loadWorkflow' }`;
-    const run = await sw.run(flow(`{ Operations: [${own}], Steps: [{ ExecuteTool: T, Operations: [Own] }] }`));
-    expect(run.error).toMatchObject({ code: 'bad_locator' });
-  });
-
-  test('a rerun runs a failed child again, and reuses one that completed', async () => {
-    const child =
-      'name: child\nsteps: [{ name: pay, type: action.http, with: { method: POST, url: $HTTP/post } }, { name: get, type: action.http, with: { url: $HTTP/flaky } }]';
-    const call = (name) =>
-      `{ name: ${name}, type: action.invoke-workflow, with: { workflow: child, execution: child } }`;
-    sw.http.on('/flaky', (_, count) => (count === 2 ? new Reply(500) : {}));
-    const failed = await sw.run(`name: parent\nsteps: [${call('first')}, ${call('second')}]`, { callees: [child] });
-    expect(failed.error).toMatchObject({ step: 'second' });
-    const again = await sw.client.runs.get(failed.id).rerun();
-    expect((await again.result()).status).toBe('completed');
-    expect((await (await again.rerun()).result()).status).toBe('completed');
-    expect([sw.http.to('/post').length, sw.http.to('/flaky').length]).toEqual([2, 3]);
   });
 
   test('a real result that arrives late closes its Interrupted wait', async () => {

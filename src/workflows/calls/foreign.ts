@@ -1,6 +1,7 @@
 import {
   ActivityFailure,
   ApplicationFailure,
+  CancellationScope,
   isCancellation,
   scheduleActivity,
   TimeoutFailure,
@@ -40,7 +41,7 @@ export async function runForeign(
     return refuse('invalid_input', `The input of a Temporal activity is limited to ${largestForeignInput} bytes.`);
   }
   const limit = idempotent ? Math.min(timeoutMs, order.timeLeftMs ?? timeoutMs) : timeoutMs;
-  const timeouts = { scheduleToStartTimeout: limit, startToCloseTimeout: limit };
+  const timeouts = { scheduleToStartTimeout: timeoutMs, startToCloseTimeout: limit };
   const options = {
     ...naming,
     ...timeouts,
@@ -57,10 +58,11 @@ export async function runForeign(
     (error: unknown) => ({ failure: foreignFailure(error, taskQueue, limit < timeoutMs) }),
   );
   turn.foreignBytes -= size;
-  return remote({ summary: naming.summary }).settleForeign(
-    order,
-    { ...result, startedAt, endedAt: Date.now() },
-    naming.activityId,
+  const isUnsent = 'failure' in result && result.failure.delivery === 'unsent';
+  const raw = { ...result, startedAt: isUnsent ? Date.now() : startedAt, endedAt: Date.now() };
+  // A cancel must not keep what has happened out of the journal, or a rerun would repeat it.
+  return CancellationScope.nonCancellable(() =>
+    remote({ summary: naming.summary }).settleForeign(order, raw, naming.activityId),
   );
 }
 
@@ -71,13 +73,17 @@ function foreignFailure(error: unknown, taskQueue: string, outOfTime: boolean): 
     const retryable = !(cause instanceof ApplicationFailure && cause.nonRetryable);
     return { code: 'tool_error', message: messageOf(cause), retryable };
   }
-  const code = outOfTime ? 'out_of_time' : 'timeout';
   return cause.timeoutType === 'SCHEDULE_TO_START'
     ? {
-        code,
+        code: 'timeout',
         message: `No worker took the activity from the task queue ${taskQueue}.`,
         retryable: true,
         delivery: 'unsent',
       }
-    : { code, message: 'The activity did not finish in time.', retryable: true, delivery: 'unknown' };
+    : {
+        code: outOfTime ? 'out_of_time' : 'timeout',
+        message: 'The activity did not finish in time.',
+        retryable: true,
+        delivery: 'unknown',
+      };
 }
