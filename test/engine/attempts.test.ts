@@ -170,6 +170,26 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
     expect(sw.http.to('/slow')).toHaveLength(1);
   });
 
+  test("a grant for a sibling's failure does not send a side effect that a person declined to send again", async () => {
+    let release = (_) => {};
+    const held = new Promise((resolve) => (release = resolve));
+    sw.http.on('/flaky', (_, count) => (count === 1 ? held : 'fine'));
+    sw.http.on('/post', ({ response }) => response.destroy());
+    const handle = await sw.begin(
+      flow(
+        '{ Operations: [{ Workflow: Callee }], Steps: [{ WorkflowCall: C, Operations: [Callee], OnExhausted: Wait }] }',
+      ),
+      { callees: [flow('{ Workflow: Callee, Steps: [{ ExecuteTool: Both, Operations: [Flaky, Post] }] }')] },
+    );
+    await expect.poll(handle.read, { timeout: 20_000 }).toMatchObject({ waits: [{ kind: 'Interrupted' }] });
+    await handle.decline();
+    release(new Reply(400));
+    expect((await handle.result()).waits).toMatchObject([{ question: expect.stringContaining('400') }]);
+    const run = await sw.answer(handle, {});
+    expect(sw.http.to('/post')).toHaveLength(1);
+    expect(run).toMatchObject({ status: 'failed', error: { code: 'declined' } });
+  });
+
   test('a failed item gives null under BestEffort, and a failed operation among several too', async () => {
     sw.http.on('/flaky', ({ query }) => (query.n === '2' ? new Reply(400) : query.n));
     const run = await sw.run(

@@ -117,9 +117,9 @@ async function isGranted(context: Context, tries: Tries): Promise<boolean> {
   return true;
 }
 
-/** A person's grant lets the failed calls below be sent again. */
+/** A person's grant lets the failed calls below be sent again, except one that a person has declined. */
 function forgive(frame: Frame): void {
-  if (frame.tries?.givenUp) frame.tries = undefined;
+  if (frame.tries?.givenUp && frame.tries.failure?.code !== 'declined') frame.tries = undefined;
   for (const child of Object.values(frame.children ?? {})) forgive(child);
 }
 
