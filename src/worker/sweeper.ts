@@ -4,6 +4,7 @@ import { messageOf } from '../plan/failure.ts';
 import type { Settings } from '../plan/limits.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { hasEnded } from '../plan/run.ts';
+import { childEndedSignal } from '../plan/turn.ts';
 import { claimWait } from '../store/answers.ts';
 import { dropExpired } from '../store/cache.ts';
 import { closeTurn } from '../store/closing.ts';
@@ -152,6 +153,9 @@ export class Sweeper {
       message,
       step: null,
     });
+    // A parent that misses this finds out at its own timeout, and one that is gone need not know.
+    const { workflow } = this.executions.client;
+    if (run.parent) await Promise.allSettled([workflow.getHandle(run.parent).signal(childEndedSignal, id)]);
   }
 
   async #deleteEphemeral(): Promise<void> {

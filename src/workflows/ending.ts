@@ -63,6 +63,7 @@ export async function endHook(context: Context, hook: HookStart, ending: Ending)
     ...recorder.deliver(false).batch,
     hooks: { ended: [hook.id] },
   });
+  await cancelChildren(Object.keys(state.children));
   if (error) throw failureOf(error);
   return null;
 }
