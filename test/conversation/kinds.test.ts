@@ -1,21 +1,18 @@
 import { describe, expect, test } from 'vitest';
+import { scenarios } from '../engine/scenarios.ts';
 import { Reply, useStepwell } from '../support/stepwell.ts';
+
+/** Gives a function that runs a workflow whose `Triggers`, and an echoing tool named Echo, are filled in. */
+function runnerOf(stepwell) {
+  const echo = '  - { Tool: Echo, Locator: $HTTP/echo }';
+  return (yaml, { input = { Prompt: 'The request.' }, operations = '', ...options } = {}) =>
+    stepwell.run(`Workflow: Kinds\nTriggers: [New]\nOperations:\n${echo}${operations}\n${yaml}`, { input, ...options });
+}
 
 const stepwell = useStepwell();
 const { model, http } = stepwell;
-
-/** Runs a workflow whose `Triggers`, and an echoing tool named Echo, are filled in. */
-function run(yaml, { input = { Prompt: 'The request.' }, operations = '', ...options } = {}) {
-  const echo = '  - { Tool: Echo, Locator: $HTTP/echo }';
-  return stepwell.run(`Workflow: Kinds\nTriggers: [New]\nOperations:\n${echo}${operations}\n${yaml}`, {
-    input,
-    ...options,
-  });
-}
-
+const run = runnerOf(stepwell);
 const output = 'Output: { Value: { Field: Feed } }';
-const isJudge = (request) => request.system.includes('you are a judge');
-const verdict = (Done, Score, Feedback = '') => ({ json: { Done, Score, Feedback } });
 
 describe('the closing reply', () => {
   test('is asked for after delivered data, with no tools', async () => {
@@ -150,100 +147,108 @@ describe('agents', () => {
   });
 });
 
-describe('RefineLoop', () => {
-  const refine = (keys, options) => run(`Steps: [{ RefineLoop: null, Rounds: 3, ${keys} }]\n${output}`, options);
-  const grow = 'Operations: [Echo], Input: { n: { Add: [{ Coalesce: [{ Field: Previous.n }, 0] }, 2] } }';
+const isJudge = (request) => request.system.includes('you are a judge');
+const verdict = (Done, Score, Feedback = '') => ({ json: { Done, Score, Feedback } });
 
-  test('ends when Until holds', async () => {
-    expect((await refine(`${grow}, Until: { Equals: [{ Field: Feed.n }, 4] }`)).output).toEqual({ n: 4 });
-    expect(http.requests).toHaveLength(2);
-  });
+scenarios({}, (sw) => {
+  const { model, http } = sw;
+  const run = runnerOf(sw);
 
-  test('BestEffort keeps the result with the best Score', async () => {
-    const result = await refine(
-      `${grow}, Until: false, Score: { Subtract: [0, { Field: Feed.n }] }, OnExhausted: BestEffort`,
-    );
-    expect(result).toMatchObject({ output: { n: 2 }, partial: true });
-  });
+  describe('RefineLoop', () => {
+    const refine = (keys, options) => run(`Steps: [{ RefineLoop: null, Rounds: 3, ${keys} }]\n${output}`, options);
+    const grow = 'Operations: [Echo], Input: { n: { Add: [{ Coalesce: [{ Field: Previous.n }, 0] }, 2] } }';
 
-  test("passes on the judge's feedback, and takes a malformed verdict as a failed attempt", async () => {
-    model.replies(verdict(false, 0.2, 'Shorter.'), verdict(true, 7), verdict(true, 0.9));
-    const result = await refine(
-      'Operations: [Echo], Input: { round: { Field: Round }, note: { Field: Feedback } }, Judge: Is it short?, Attempts: 2',
-    );
-    expect(http.requests.map(({ body }) => body)).toEqual([{ round: 1 }, { round: 2, note: 'Shorter.' }]);
-    expect(result.output).toEqual({ round: 2, note: 'Shorter.' });
-    expect(model.requests).toHaveLength(3);
-    expect(model.requests[1].all).toMatch(/Is it short\?.*The request\..*"round":2/s);
-    expect(model.requests[1].all).not.toContain('"round":1');
-  });
-
-  test('an agent with no Input revises its own draft', async () => {
-    model.replies('Draft one.', verdict(false, 0.2, 'Shorter.'), 'Two.', verdict(true, 1));
-    const result = await refine('Operations: [Writer], Judge: Is it short?', {
-      operations: '\n  - { Agent: Writer, Instructions: Write. }',
+    test('ends when Until holds', async () => {
+      expect((await refine(`${grow}, Until: { Equals: [{ Field: Feed.n }, 4] }`)).output).toEqual({ n: 4 });
+      expect(http.requests).toHaveLength(2);
     });
-    expect(result.output).toEqual({ Content: 'Two.' });
-    expect(model.requests[2].all).toMatch(/The request\..*Draft one\..*Shorter\./s);
-  });
-});
 
-describe('Supervise', () => {
-  const operations = '\n  - { Agent: Pro, Instructions: Pro }\n  - { Agent: Con, Instructions: Con }';
-  function supervise(keys, ...verdicts) {
-    model.replies((request) =>
-      isJudge(request) ? verdicts.shift() : `${request.system} ${request.messages.length / 2}`,
-    );
-    return run(
-      `Steps: [{ Supervise: null, Operations: [Pro, Con], Task: Argue., Judge: Is it fair?, ${keys} }]\n${output}`,
-      { operations },
-    );
-  }
-  const answers = (round) => ({ Pro: { Content: `Pro ${round}` }, Con: { Content: `Con ${round}` } });
-
-  test('agents keep their conversations and get the feedback', async () => {
-    const result = await supervise(
-      'Rounds: 3, Model: mock/judge',
-      verdict(false, 0.3, 'Cite more.'),
-      verdict(true, 0.8),
-    );
-    expect(result.output).toEqual({ Answers: answers(2), Verdict: verdict(true, 0.8).json, Rounds: 2 });
-    expect(model.requests.findLast(({ system }) => system === 'Con').all).toMatch(
-      /^Con\nArgue\.\nCon 1\n.*Cite more\.$/s,
-    );
-    expect(model.requests.filter(isJudge).map((request) => request.model)).toEqual(['judge', 'judge']);
-  });
-
-  test('BestEffort keeps the best-scored round', async () => {
-    const result = await supervise(
-      'Rounds: 3, OnExhausted: BestEffort',
-      verdict(false, 0.3),
-      verdict(false, 0.6),
-      verdict(false, 0.4),
-    );
-    expect(result).toMatchObject({ output: { Answers: answers(2), Verdict: { Score: 0.6 } }, partial: true });
-  });
-});
-
-describe('Debate', () => {
-  function debate(keys, agrees) {
-    model.replies((request) => {
-      const round = model.requests.filter((earlier) => earlier.model === request.model).length;
-      return { json: { Position: `${request.model}-${round}`, Agrees: agrees(request.model, round) } };
+    test('BestEffort keeps the result with the best Score', async () => {
+      const result = await refine(
+        `${grow}, Until: false, Score: { Subtract: [0, { Field: Feed.n }] }, OnExhausted: BestEffort`,
+      );
+      expect(result).toMatchObject({ output: { n: 2 }, partial: true });
     });
-    return run(`Steps: [{ Debate: null, Instructions: Decide., Models: [mock/a, mock/b], ${keys} }]\n${output}`);
-  }
 
-  test('ends when both agree in one round after the first', async () => {
-    const result = await debate('Rounds: 5', (side, round) => side === 'a' || round !== 2);
-    expect(result.output).toEqual({ Agreed: true, Content: 'a-3', Positions: ['a-3', 'b-3'], Rounds: 3 });
-    const seenByB = model.requests.filter((request) => request.model === 'b').map(({ all }) => all.match(/\ba-\d/g));
-    expect(seenByB).toEqual([null, ['a-1'], ['a-2']]);
+    test("passes on the judge's feedback, and takes a malformed verdict as a failed attempt", async () => {
+      model.replies(verdict(false, 0.2, 'Shorter.'), verdict(true, 7), verdict(true, 0.9));
+      const result = await refine(
+        'Operations: [Echo], Input: { round: { Field: Round }, note: { Field: Feedback } }, Judge: Is it short?, Attempts: 2',
+      );
+      expect(http.requests.map(({ body }) => body)).toEqual([{ round: 1 }, { round: 2, note: 'Shorter.' }]);
+      expect(result.output).toEqual({ round: 2, note: 'Shorter.' });
+      expect(model.requests).toHaveLength(3);
+      expect(model.requests[1].all).toMatch(/Is it short\?.*The request\..*"round":2/s);
+      expect(model.requests[1].all).not.toContain('"round":1');
+    });
+
+    test('an agent with no Input revises its own draft', async () => {
+      model.replies('Draft one.', verdict(false, 0.2, 'Shorter.'), 'Two.', verdict(true, 1));
+      const result = await refine('Operations: [Writer], Judge: Is it short?', {
+        operations: '\n  - { Agent: Writer, Instructions: Write. }',
+      });
+      expect(result.output).toEqual({ Content: 'Two.' });
+      expect(model.requests[2].all).toMatch(/The request\..*Draft one\..*Shorter\./s);
+    });
   });
 
-  test('BestEffort gives the last positions', async () => {
-    const result = await debate('Rounds: 2, OnExhausted: BestEffort', () => false);
-    expect(result).toMatchObject({ output: { Agreed: false, Positions: ['a-2', 'b-2'], Rounds: 2 }, partial: true });
+  describe('Supervise', () => {
+    const operations = '\n  - { Agent: Pro, Instructions: Pro }\n  - { Agent: Con, Instructions: Con }';
+    function supervise(keys, ...verdicts) {
+      model.replies((request) =>
+        isJudge(request) ? verdicts.shift() : `${request.system} ${request.messages.length / 2}`,
+      );
+      return run(
+        `Steps: [{ Supervise: null, Operations: [Pro, Con], Task: Argue., Judge: Is it fair?, ${keys} }]\n${output}`,
+        { operations },
+      );
+    }
+    const answers = (round) => ({ Pro: { Content: `Pro ${round}` }, Con: { Content: `Con ${round}` } });
+
+    test('agents keep their conversations and get the feedback', async () => {
+      const result = await supervise(
+        'Rounds: 3, Model: mock/judge',
+        verdict(false, 0.3, 'Cite more.'),
+        verdict(true, 0.8),
+      );
+      expect(result.output).toEqual({ Answers: answers(2), Verdict: verdict(true, 0.8).json, Rounds: 2 });
+      expect(model.requests.findLast(({ system }) => system === 'Con').all).toMatch(
+        /^Con\nArgue\.\nCon 1\n.*Cite more\.$/s,
+      );
+      expect(model.requests.filter(isJudge).map((request) => request.model)).toEqual(['judge', 'judge']);
+    });
+
+    test('BestEffort keeps the best-scored round', async () => {
+      const result = await supervise(
+        'Rounds: 3, OnExhausted: BestEffort',
+        verdict(false, 0.3),
+        verdict(false, 0.6),
+        verdict(false, 0.4),
+      );
+      expect(result).toMatchObject({ output: { Answers: answers(2), Verdict: { Score: 0.6 } }, partial: true });
+    });
+  });
+
+  describe('Debate', () => {
+    function debate(keys, agrees) {
+      model.replies((request) => {
+        const round = model.requests.filter((earlier) => earlier.model === request.model).length;
+        return { json: { Position: `${request.model}-${round}`, Agrees: agrees(request.model, round) } };
+      });
+      return run(`Steps: [{ Debate: null, Instructions: Decide., Models: [mock/a, mock/b], ${keys} }]\n${output}`);
+    }
+
+    test('ends when both agree in one round after the first', async () => {
+      const result = await debate('Rounds: 5', (side, round) => side === 'a' || round !== 2);
+      expect(result.output).toEqual({ Agreed: true, Content: 'a-3', Positions: ['a-3', 'b-3'], Rounds: 3 });
+      const seenByB = model.requests.filter((request) => request.model === 'b').map(({ all }) => all.match(/\ba-\d/g));
+      expect(seenByB).toEqual([null, ['a-1'], ['a-2']]);
+    });
+
+    test('BestEffort gives the last positions', async () => {
+      const result = await debate('Rounds: 2, OnExhausted: BestEffort', () => false);
+      expect(result).toMatchObject({ output: { Agreed: false, Positions: ['a-2', 'b-2'], Rounds: 2 }, partial: true });
+    });
   });
 });
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { never } from '../support/stepwell.ts';
+import { never, Reply } from '../support/stepwell.ts';
 import { expectSoundLog, flow, scenarios } from './scenarios.ts';
 
 const items = (count, concurrency = 1) =>
@@ -149,6 +149,18 @@ Steps: [${items(10, 10)}, { Wait: Pause, Question: Go on? }, { ExecuteTool: Hang
     );
     expect(run.output).toBe('late');
     expect(run.usage.workingMs).toBeLessThan(2900);
+  });
+
+  test('a request that Duration cuts off has spent the tokens that it reserved', async () => {
+    sw.model.replies(never);
+    const run = await sw.run(
+      flow(
+        '{ Budget: { Duration: PT0.1S, Tokens: 1000 }, OnExhausted: { Return: late }, Steps: [{ ModelCall: M, MaxTokens: 600 }] }',
+      ),
+    );
+    expect(run).toMatchObject({ output: 'late', usage: { rounds: 1 } });
+    expect(run.usage.tokens).toBeGreaterThan(600);
+    expect(run.usage.tokens).toBeLessThan(700);
   });
 
   test("a Scope's Clarification ends with the Scope", async () => {

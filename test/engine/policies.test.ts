@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
-import { Reply, useStepwell } from '../support/stepwell.ts';
-import { expectSoundLog, flow } from './scenarios.ts';
-
-const sw = useStepwell();
+import { Reply } from '../support/stepwell.ts';
+import { expectSoundLog, flow, scenarios } from './scenarios.ts';
 
 const operations = `Operations: [{ Workflow: Sub }, { Workflow: Fine }, { Agent: Helper, Instructions: Help. }, { Agent: Steady, Instructions: Help., Model: mock/steady }]`;
 const callees = [
@@ -33,7 +31,7 @@ const kinds = [
   ['Scope', `Scope: S, Budget: { Calls: 1 }, Steps: [${get}, { ExecuteTool: U, Operations: [Get] }]`, 'answers', all],
 ];
 
-function setMocks(state) {
+function setMocks(sw, state) {
   const good = state === 'mended';
   const error = new Reply(400, { error: { message: 'no' } });
   sw.http.on('/flaky', state === 'errors' ? error : good ? 'fine' : 'not yet');
@@ -48,20 +46,26 @@ function setMocks(state) {
 
 const pairs = kinds.flatMap(([kind, step, broken, policies]) => policies.map((policy) => [kind, policy, step, broken]));
 
-test.each(pairs)('%s honours %s', async (_, policy, step, broken) => {
-  setMocks(broken);
-  const written = policy === 'Return' ? '{ Return: stand-in }' : policy;
-  let run = await sw.run(flow(`{ ${operations}, Steps: [{ ${step}, OnExhausted: ${written} }] }`), { callees });
-  if (policy === 'Wait') {
-    expect(run.waits).toMatchObject([{ kind: 'Clarification', step: 'S' }]);
-    setMocks('mended');
-    run = await sw.answer(run, {});
-  }
-  expect(run).toMatchObject({ status: 'completed', partial: policy !== 'Wait', steps: { S: { status: 'completed' } } });
-  if (policy === 'Return') expect(run.output).toBe('stand-in');
-  else expect(run.output).not.toBeNull();
-  const events = await sw.events(run);
-  expect(events.filter(({ type }) => type === 'step.exhausted')).toMatchObject([{ step: 'S', policy }]);
-  expect(events.filter(({ type }) => type === 'limit.exhausted')).toHaveLength(1);
-  expectSoundLog(events);
+scenarios({}, (sw) => {
+  test.each(pairs)('%s honours %s', async (_, policy, step, broken) => {
+    setMocks(sw, broken);
+    const written = policy === 'Return' ? '{ Return: stand-in }' : policy;
+    let run = await sw.run(flow(`{ ${operations}, Steps: [{ ${step}, OnExhausted: ${written} }] }`), { callees });
+    if (policy === 'Wait') {
+      expect(run.waits).toMatchObject([{ kind: 'Clarification', step: 'S' }]);
+      setMocks(sw, 'mended');
+      run = await sw.answer(run, {});
+    }
+    expect(run).toMatchObject({
+      status: 'completed',
+      partial: policy !== 'Wait',
+      steps: { S: { status: 'completed' } },
+    });
+    if (policy === 'Return') expect(run.output).toBe('stand-in');
+    else expect(run.output).not.toBeNull();
+    const events = await sw.events(run);
+    expect(events.filter(({ type }) => type === 'step.exhausted')).toMatchObject([{ step: 'S', policy }]);
+    expect(events.filter(({ type }) => type === 'limit.exhausted')).toHaveLength(1);
+    expectSoundLog(events);
+  });
 });

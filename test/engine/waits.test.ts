@@ -54,6 +54,34 @@ Steps:
     expect((await sw.answer(run, 'yes')).output).toEqual(['fine', 'fine']);
   });
 
+  test('a wait is seen and answered while a call holds up a continue-as-new, and each event is logged once', async () => {
+    let release = (_) => {};
+    const held = new Promise((resolve) => (release = resolve));
+    sw.http.on('/get', ({ query }) => (query.n === 'slow' ? held : query.n));
+    const handle = await sw.begin(
+      flow(`
+Steps:
+  - ForEach: E
+    Items: [slow, quick]
+    Concurrency: 2
+    Steps:
+      - { ExecuteTool: T, Operations: [Get], Input: { n: { Field: Item } } }
+      - { Wait: W, Question: Well?, When: { Equals: [{ Field: Item }, quick] } }`),
+    );
+    await expect.poll(async () => (await handle.read()).waits, { timeout: 20_000 }).toHaveLength(1);
+    await handle.answer('yes');
+    release('late');
+    expect((await handle.result()).output).toEqual(['late', 'yes']);
+
+    const events = await sw.events(handle);
+    const logOf = (item) =>
+      events.filter(({ address }) => address?.startsWith(`E[${item}]`)).map(({ step, type }) => `${step} ${type}`);
+    const call = ['T step.started', 'T call.completed', 'T step.completed'];
+    expect(logOf(0)).toEqual([...call, 'W step.skipped']);
+    expect(logOf(1)).toEqual([...call, 'W step.started', 'W wait.raised', 'W wait.answered', 'W step.completed']);
+    expectSoundLog(events);
+  });
+
   test('a timeout exhausts the wait', async () => {
     const handle = await sw.begin(
       flow('{ Steps: [{ Wait: W, Question: Well?, Timeout: PT0.2S, OnExhausted: { Return: nobody } }] }'),

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { flow } from '../engine/scenarios.ts';
+import { historyOf } from '../engine/temporal.ts';
 import { useStepwell } from '../support/stepwell.ts';
 
 const sw = useStepwell();
@@ -34,3 +35,16 @@ test('a list that is pushed into itself is refused before it is written out', as
     '{% assign a = "x" | split: "," %}{% for i in (1..60) %}{% assign a = a | push: a %}{% endfor %}{{ a }}';
   expect((await sw.run(rendering(doubling), { input: {} })).error.message).toContain('more than 64 MB');
 });
+
+/** It is charged for its worst case, about half of what one step may compute, but ends at its first character. */
+const heavy = "{ Matches: [{ Field: Trigger }, 'a|b[ab]{900}c'] }";
+
+test.each([['in a loop', `{ Repeat: R, Rounds: 6, Steps: [{ DeliverResults: D, When: ${heavy} }] }`]])(
+  'heavy expressions %s each get a workflow task, so that together they cannot outlast one',
+  async (_, step) => {
+    const run = await sw.run(flow(`{ Steps: [${step}] }`), { input: 'a'.repeat(35_000) });
+    expect(run.status).toBe('completed');
+    const tasks = (await historyOf(sw, run)).filter((event) => event.workflowTaskCompletedEventAttributes);
+    expect(tasks.length).toBeGreaterThanOrEqual(6);
+  },
+);
