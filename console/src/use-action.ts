@@ -12,7 +12,7 @@ export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, 'perform'>>({ busy: false });
   return {
     ...state,
-    async perform(work) {
+    async perform(work): Promise<void> {
       if (state.busy) return;
       setState({ busy: true });
       try {

@@ -36,7 +36,13 @@ export function conformed(what: string, schema: object, given: Json): Json {
   return value;
 }
 
-export function textOf(body: Buffer): string {
+/** Tools label YAML in many ways, so routes that take it read any body as text. */
+export function readBodiesAsText(app: App): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: FastifyRequest, body: Buffer) => textOf(body));
+}
+
+function textOf(body: Buffer): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(body);
   } catch {

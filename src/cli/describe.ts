@@ -2,7 +2,7 @@ import { formatDuration } from '../plan/duration.ts';
 import type { EventBody, RunEvent } from '../plan/event.ts';
 import { isObject, type Json } from '../plan/json.ts';
 import type { Review } from '../plan/review.ts';
-import type { RunError, RunSummary } from '../plan/run.ts';
+import type { RunSummary } from '../plan/run.ts';
 import type { OpenWait } from '../plan/wait.ts';
 
 /** A conversation's answer or a string as text; anything else as JSON. */
@@ -11,15 +11,18 @@ export function describeOutput(output: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(output, null, 2);
 }
 
-export function describeError({ step, message, code }: RunError): string {
-  return `${step ? `${step}: ` : ''}${message} [${code}]`;
+export function counted(amount: number | 'no', noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function dollars(amount: number): string {
+  return `$${Number(amount.toPrecision(3))}`;
 }
 
 /** What has been spent, each counter beside its budget if it has one. */
 export function describeUsage({ usage, budget }: Pick<RunSummary, 'usage' | 'budget'>): string {
-  const dollars = (amount: number): string => `$${Number(amount.toPrecision(3))}`;
   const count = (unit: string, spent: number, limit?: number): string | false =>
-    limit === undefined ? spent > 0 && `${spent} ${unit}${spent === 1 ? '' : 's'}` : `${spent}/${limit} ${unit}s`;
+    limit === undefined ? spent > 0 && counted(spent, unit) : `${spent}/${limit} ${unit}s`;
   const amount = (format: (n: number) => string, spent: number, limit?: number): string =>
     [spent, ...(limit === undefined ? [] : [limit])].map(format).join('/');
   return [

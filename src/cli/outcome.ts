@@ -1,6 +1,7 @@
+import { describeError } from '../client/run-state.ts';
 import { hasEnded, type Run } from '../plan/run.ts';
 import type { WaitKind } from '../plan/wait.ts';
-import { describeError, describeOutput, describeUsage, describeWait } from './describe.ts';
+import { describeOutput, describeUsage, describeWait } from './describe.ts';
 import { exitCodes } from './exit.ts';
 import { note, print, printJson } from './terminal.ts';
 

@@ -1,28 +1,27 @@
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
+import type { FileInfo } from '../plan/file.ts';
 import { Refusal } from '../plan/refusal.ts';
-import { bareName } from '../plan/workflow-ref.ts';
 import { digestOf } from '../store/digest.ts';
-import { describeFile, maxFileSize, saveFile, uploadsOwner } from '../store/files.ts';
+import { describeUpload, maxFileSize, saveFile, uploadsOwner } from '../store/files.ts';
 import { listRuns, listWaits } from '../store/reading.ts';
-import { findLatest, getLatest, loadVersion } from '../store/versions.ts';
-import { DeploymentLink, type LinkOptions } from './deployment-link.ts';
+import { getLatest, loadVersion, nameOf } from '../store/versions.ts';
+import type { AttachOptions } from '../temporal/host-link.ts';
+import { DeploymentLink } from './deployment-link.ts';
 import { operationsOf } from './operations.ts';
-import { admission, launch, runHandle } from './run-handle.ts';
+import { launch, runHandle } from './run-handle.ts';
 import type { RunHandle, StartOptions, Stepwell, WorkflowInfo } from './stepwell.ts';
 import { workflowsOf } from './workflows.ts';
 
 export { maxFileSize };
 
-export interface ConnectOptions extends LinkOptions {
+export interface ConnectOptions extends AttachOptions {
   /** The settings, or the path of their file. The current folder's if absent. */
   config?: Config | string;
   /** The URL of a `stepwell serve`. The client then needs no settings, database or Temporal of its own. */
   url?: string;
   /** That server's `STEPWELL_API_KEY`. */
   apiKey?: string;
-  /** Where the embedded server's UI decodes large values, if this client is the one that starts it. */
-  codecEndpoint?: string;
 }
 
 export function linkOf(options: ConnectOptions): DeploymentLink {
@@ -37,17 +36,12 @@ export function clientOf(link: DeploymentLink): Stepwell {
       start: (workflow, start = {}) => startRun(link, workflow, start),
       get: (id) => runHandle(link, id),
       list: ({ workflow: ref, ...filter } = {}) =>
-        link.withStore(async ({ db }) => {
-          const workflow = ref === undefined ? undefined : ((await findLatest(db, ref))?.plan.name ?? bareName(ref));
-          return listRuns(db, { ...filter, workflow });
-        }),
+        link.withStore(async ({ db }) => listRuns(db, { ...filter, workflow: ref && (await nameOf(db, ref)) })),
     },
     waits: { list: (paging = {}) => link.withStore(({ db }) => listWaits(db, paging)) },
     files: {
-      async upload(file) {
-        if (file.bytes.length > maxFileSize)
-          throw new Refusal('invalid_input', `${file.filename} is larger than the limit of ${maxFileSize} bytes.`);
-        const info = describeFile(file);
+      async upload(file): Promise<FileInfo> {
+        const info = describeUpload(file);
         await link.withStore((store) => store.write((tx) => saveFile(tx, uploadsOwner, { info, bytes: file.bytes })));
         return info;
       },
@@ -66,7 +60,8 @@ async function startRun(
   if (id !== undefined && !/^(?!\.+$)[\w.:@-]{1,128}$/.test(id)) {
     throw new Refusal('invalid_input', 'A run id is up to 128 letters, digits and the characters _ - . : @');
   }
-  const { checkRun } = await admission();
+  // Requests are checked against schemas and expressions, which a client that only reads need not load.
+  const { checkRun } = await import('../store/admission.ts');
   const version = await link.withStore(({ db }) =>
     typeof workflow === 'string' ? getLatest(db, workflow) : loadVersion(db, workflow.version),
   );

@@ -1,20 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Config } from '../config/config.ts';
 import { ensureHome } from '../config/home.ts';
-import { messageOf } from '../plan/failure.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { openStore, type Store } from '../store/store.ts';
 import { type Errand, runErrand } from '../temporal/errand.ts';
 import type { Executions } from '../temporal/executions.ts';
-import type { HostLink } from '../temporal/host-link.ts';
+import type { AttachOptions, HostLink } from '../temporal/host-link.ts';
 import { findNearby } from '../temporal/nearby.ts';
-
-export interface LinkOptions {
-  /** Hears of slow set-up, such as the one-time install of the embedded server. */
-  onProgress?(line: string): void;
-  /** Asks the embedded server for its UI. */
-  ui?: boolean;
-}
+import { unavailable } from './unavailable.ts';
 
 interface Connected {
   executions: Executions;
@@ -35,7 +28,7 @@ export class DeploymentLink {
 
   constructor(
     readonly config: Config,
-    private readonly options: LinkOptions,
+    private readonly options: AttachOptions,
   ) {
     setMaxListeners(0, this.#ended.signal);
   }
@@ -148,11 +141,4 @@ class Opened<T> {
   async ifOpen(): Promise<T | undefined> {
     return this.#opening?.catch(() => undefined);
   }
-}
-
-function unavailable(what: string, error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  const cause =
-    error instanceof Error && error.cause ? error.cause : error instanceof AggregateError ? error.errors[0] : error;
-  return new Refusal('unavailable', `${what} is not available: ${messageOf(cause)}`);
 }

@@ -1,18 +1,13 @@
 import type { ModelDelta, RunEvent } from '../plan/event.ts';
-import { hasEnded } from '../plan/run.ts';
 import { deltasAfter } from '../store/deltas.ts';
 import { readEvents } from '../store/reading.ts';
 import { getRun } from '../store/store.ts';
 import type { RunRow } from '../store/tables.ts';
 import type { DeploymentLink } from './deployment-link.ts';
+import { isAtRest } from './run-state.ts';
 import type { EventOptions } from './stepwell.ts';
 
 const pageSize = 1000;
-
-/** Nothing more will happen to the run until somebody acts. */
-export function isAtRest({ status }: RunRow): boolean {
-  return hasEnded(status) || status === 'waiting' || status === 'created';
-}
 
 /** The run's row now, and again after each change. Throws if `signal` aborts or the link ends. */
 export async function* watch(link: DeploymentLink, id: string, signal?: AbortSignal): AsyncGenerator<RunRow, never> {
@@ -54,7 +49,7 @@ export async function* followEvents(
         after = upTo;
       }
       yield* deltasBefore(Number.POSITIVE_INFINITY);
-      if (!follow || (follow === true && isAtRest(run))) return;
+      if (!follow || (follow === true && isAtRest(run.status))) return;
     }
   } catch (error) {
     if (!signal?.aborted) throw error;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findRun } from '../store/store.ts';
 import type { DeploymentLink } from './deployment-link.ts';
-import type { Stepwell } from './stepwell.ts';
+import type { Attachment, DeploymentInfo, Health, Stepwell, WirePayload } from './stepwell.ts';
 
 const healthMs = 5000;
 
@@ -10,20 +10,21 @@ export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'd
   const { config, embedded } = link;
 
   return {
-    async attach() {
+    async attach(): Promise<Attachment> {
       const { uiUrl } = await link.reach();
-      const hasWorker = (): Promise<boolean> => link.withTemporal((executions) => executions.hasWorker());
+      const hasWorker = async (): Promise<boolean> =>
+        embedded || link.withTemporal((executions) => executions.hasWorker());
       return { embedded, uiUrl, ended: link.ended, hasWorker };
     },
 
-    async deployment() {
+    async deployment(): Promise<DeploymentInfo> {
       const { deploymentOf } = await import('../language/deployment.ts');
       const { namespace, taskQueue } = config.temporal;
       const { uiUrl = null } = embedded ? await link.reach() : config.temporal;
       return { temporal: { embedded, namespace, taskQueue, uiUrl }, settings: deploymentOf(config) };
     },
 
-    async health() {
+    async health(): Promise<Health> {
       const [database, temporal] = await Promise.all([
         succeeds(link.withStore(({ db }) => findRun(db, ''))),
         succeeds(link.pingTemporal()),
@@ -31,7 +32,7 @@ export function operationsOf(link: DeploymentLink): Pick<Stepwell, 'attach' | 'd
       return { database, temporal };
     },
 
-    async decode(payloads) {
+    async decode(payloads): Promise<WirePayload[]> {
       const { StoreCodec } = await import('../temporal/codec.ts');
       const bytes = (text: string): Uint8Array => Buffer.from(text, 'base64');
       const base64 = (data: Uint8Array): string => Buffer.from(data).toString('base64');

@@ -3,18 +3,20 @@ import { Refusal } from '../plan/refusal.ts';
 import { hasEnded, type Run } from '../plan/run.ts';
 import type { Answer } from '../plan/wait.ts';
 import { closeTurn, stopWaiting } from '../store/closing.ts';
-import { findFile } from '../store/files.ts';
+import { findFile, type StoredFile } from '../store/files.ts';
+import type { NextRequest } from '../store/next-request.ts';
 import { viewRun } from '../store/reading.ts';
 import { getRun, type Store } from '../store/store.ts';
 import type { RunRow } from '../store/tables.ts';
 import type { DeploymentLink } from './deployment-link.ts';
-import { followEvents, isAtRest, watch } from './follow.ts';
+import { followEvents, watch } from './follow.ts';
+import { isAtRest } from './run-state.ts';
 import type { RunHandle, TurnRequest } from './stepwell.ts';
 
 const removalMs = 30_000;
 
-/** Admission checks requests against schemas and expressions, which a client that only reads need not load. */
-export const admission = (): Promise<typeof import('../store/admission.ts')> => import('../store/admission.ts');
+/** Requests are checked against schemas and expressions, which a client that only reads need not load. */
+const nextRequests = (): Promise<typeof import('../store/next-request.ts')> => import('../store/next-request.ts');
 
 /**
  * Admits a turn to the store and starts its execution. Temporal is asked first, so that an outage refuses the request
@@ -31,7 +33,10 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
   const { config } = link;
   const view = (run: RunRow): Promise<Run> => link.withStore(({ db }) => viewRun(db, run));
   const row = (): Promise<RunRow> => link.withStore(({ db }) => getRun(db, id));
-  const next = ({ model, allowHosts, ...request }: TurnRequest) => ({ request, options: { model, allowHosts } });
+  const next = ({ model, allowHosts, ...request }: TurnRequest): NextRequest => ({
+    request,
+    options: { model, allowHosts },
+  });
 
   async function resolve(resolution: Answer, wait: string | undefined): Promise<void> {
     const { claimWait } = await import('../store/answers.ts');
@@ -46,10 +51,10 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
     id,
     read: async () => view(await row()),
 
-    async result({ signal } = {}) {
+    async result({ signal } = {}): Promise<Run> {
       for (const changes = watch(link, id, signal); ; ) {
         const { value: run } = await changes.next();
-        if (isAtRest(run)) return view(run);
+        if (isAtRest(run.status)) return view(run);
         // With the embedded server, nothing works on a run unless the host is up.
         if (link.embedded) await link.reach();
       }
@@ -59,22 +64,22 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
     answer: (value: Json, wait) => resolve({ value }, wait),
     decline: (wait) => resolve({ decline: true }, wait),
 
-    async send(request = {}) {
-      const { admitTurn } = await admission();
+    async send(request = {}): Promise<void> {
+      const { admitTurn } = await nextRequests();
       await launch(link, (store) => admitTurn(store, config, id, next(request)));
     },
 
-    async update(request) {
-      const { replaceRequest } = await admission();
+    async update(request): Promise<void> {
+      const { replaceRequest } = await nextRequests();
       await link.withStore((store) => replaceRequest(store, config, id, next(request)));
     },
 
-    async start() {
-      const { queueCreated } = await admission();
+    async start(): Promise<void> {
+      const { queueCreated } = await nextRequests();
       await launch(link, (store) => queueCreated(store, id));
     },
 
-    async cancel() {
+    async cancel(): Promise<void> {
       const run = await row();
       if (hasEnded(run.status)) return;
       const close = (): Promise<void> =>
@@ -91,18 +96,18 @@ export function runHandle(link: DeploymentLink, id: string): RunHandle {
       else await link.withStore((store) => stopWaiting(store, run));
     },
 
-    async rerun({ from, latest, model, allowHosts } = {}) {
+    async rerun({ from, latest, model, allowHosts } = {}): Promise<RunHandle> {
       const options = { from, latest, model, allowHosts };
       const { admitRerun } = await import('../store/rerun.ts');
       return runHandle(link, (await launch(link, (store) => admitRerun(store, config, id, options))).id);
     },
 
-    async delete() {
+    async delete(): Promise<void> {
       await row();
       await link.withStore((store) => link.withTemporal((executions) => executions.remove(store, id), removalMs));
     },
 
-    async file(name) {
+    async file(name): Promise<StoredFile> {
       await row();
       const file = await link.withStore(({ db }) => findFile(db, id, name));
       if (!file) throw new Refusal('not_found', `Run ${id} has no file ${JSON.stringify(name)}.`);

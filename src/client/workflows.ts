@@ -17,6 +17,7 @@ import {
 import type { DeploymentLink } from './deployment-link.ts';
 import { pathsOrSources } from './sources.ts';
 import {
+  type Checked,
   InvalidWorkflow,
   type Stepwell,
   type WorkflowFile,
@@ -40,17 +41,20 @@ function infoOf({ plan, version, createdAt }: Version): WorkflowInfo {
 }
 
 export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
-  const latest = (ref: string): Promise<Version | undefined> => link.withStore(({ db }) => findLatest(db, ref));
+  const pushedPlan = (ref: string): Promise<Plan | undefined> =>
+    link.withStore(async ({ db }) => (await findLatest(db, ref))?.plan);
 
   /** The given files' plans first, then those of the workflows that they call from their folders. */
   async function check(files: WorkflowFile[]): Promise<Compiled> {
     const { compileFiles, compileSources, deploymentOf } = await import('../language/index.ts');
-    const options = { deployment: deploymentOf(link.config), pushed: async (ref: string) => (await latest(ref))?.plan };
+    const options = { deployment: deploymentOf(link.config), pushed: pushedPlan };
     const { paths, sources } = pathsOrSources(files);
     return paths.length ? compileFiles(paths, options) : compileSources(sources, { ...options, readAsset });
   }
 
-  async function compile(files: WorkflowFile[]) {
+  async function compile(
+    files: WorkflowFile[],
+  ): Promise<{ plans: Plan[]; save(push: boolean): Promise<WorkflowInfo[]> }> {
     const { diagnostics, workflows } = await check(files);
     if (diagnostics.some(({ severity }) => severity === 'error')) throw new InvalidWorkflow(diagnostics);
     const save = (push: boolean): Promise<WorkflowInfo[]> =>
@@ -68,9 +72,9 @@ export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
   }
 
   return {
-    async push(...files) {
+    async push(...files): Promise<WorkflowInfo[]> {
       const { plans, save } = await compile(files);
-      const before = await Promise.all(plans.map(async ({ name }) => (await latest(name))?.plan));
+      const before = await Promise.all(plans.map(({ name }) => pushedPlan(name)));
       for (const [i, plan] of plans.entries()) await refuseOldRelease(plan, before[i]);
       const isScheduled = (plan?: Plan): boolean => plan?.triggers.some(({ kind }) => kind === 'Schedule') ?? false;
       // Schedules come first: if Temporal is down nothing has changed, and pushing again puts it all right.
@@ -82,12 +86,12 @@ export function workflowsOf(link: DeploymentLink): Stepwell['workflows'] {
       return save(true);
     },
 
-    async check(...files) {
+    async check(...files): Promise<Checked> {
       const { diagnostics, workflows } = await check(files);
       return { diagnostics, plans: workflows.map(({ plan }) => plan) };
     },
 
-    async stage(...files) {
+    async stage(...files): Promise<WorkflowInfo> {
       const [staged, ...callees] = (await (await compile(files)).save(false)) as [WorkflowInfo, ...WorkflowInfo[]];
       return { ...staged, callees: Object.fromEntries(callees.map(({ name, version }) => [name, version])) };
     },

@@ -1,7 +1,6 @@
 import type { DeploymentLink } from '../client/deployment-link.ts';
-import { bareName } from '../plan/workflow-ref.ts';
 import { listExperiments } from '../store/experiments.ts';
-import { findLatest } from '../store/versions.ts';
+import { nameOf } from '../store/versions.ts';
 import type { Evaluations, ExperimentHandle } from './evaluations.ts';
 import { compareExperiments } from './experiments/compare.ts';
 import { Drivers } from './experiments/drivers.ts';
@@ -28,7 +27,7 @@ export function localEvaluations(link: DeploymentLink): Evaluations & { stop(): 
       get: async (...given) => (await evaluators()).get(...given),
     },
     experiments: {
-      async start(workflow, options = {}) {
+      async start(workflow, options = {}): Promise<ExperimentHandle> {
         const { createExperiment } = await import('./experiments/start.ts');
         const id = await createExperiment(link, workflow, options);
         await drivers.begin(id, options);
@@ -37,7 +36,7 @@ export function localEvaluations(link: DeploymentLink): Evaluations & { stop(): 
       get,
       list: ({ workflow: ref, ...paging } = {}) =>
         link.withStore(async ({ db }) => {
-          const workflow = ref === undefined ? undefined : ((await findLatest(db, ref))?.plan.name ?? bareName(ref));
+          const workflow = ref && (await nameOf(db, ref));
           const { items, next } = await listExperiments(db, { ...paging, workflow });
           return { items: await Promise.all(items.map((row) => summaryOf(db, row))), next };
         }),

@@ -1,10 +1,18 @@
 import { remoteClient } from '../client/remote/connect.ts';
 import { Patience } from '../client/remote/events.ts';
 import { Http, path } from '../client/remote/http.ts';
-import { bodyOf } from '../client/remote/runs.ts';
+import { bodyOf, pinOf } from '../client/remote/runs.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { Client } from './connect.ts';
-import type { DatasetInfo, DatasetSource, Evaluations, ExperimentHandle, ExperimentProgress } from './evaluations.ts';
+import type {
+  DatasetInfo,
+  DatasetSource,
+  Evaluations,
+  EvaluatorsInfo,
+  Experiment,
+  ExperimentHandle,
+  ExperimentProgress,
+} from './evaluations.ts';
 import { evaluatorsSource } from './evaluators/source.ts';
 import { awaitResult } from './experiments/result.ts';
 
@@ -39,7 +47,7 @@ function remoteEvaluations(http: Http): Evaluations {
       fromRun: (id, name) => download(path`/v1/runs/${id}/example.zip`, { name }),
     },
     evaluators: {
-      async push(ref, given) {
+      async push(ref, given): Promise<EvaluatorsInfo> {
         const { file, text } = evaluatorsSource(given);
         const body = new Blob([text], { type: 'application/yaml' });
         return http.json('PUT', path`/v1/workflows/${ref}/evaluators`, { body, query: { file } });
@@ -47,11 +55,8 @@ function remoteEvaluations(http: Http): Evaluations {
       get: (ref) => http.json('GET', path`/v1/workflows/${ref}/evaluators`),
     },
     experiments: {
-      async start(workflow, { dataset, evaluators, served, ...options } = {}) {
-        const { name, ...pinned } =
-          typeof workflow === 'string'
-            ? { name: workflow }
-            : { name: workflow.name, version: workflow.version, callees: workflow.callees };
+      async start(workflow, { dataset, evaluators, served, ...options } = {}): Promise<ExperimentHandle> {
+        const { name, ...pinned } = pinOf(workflow);
         const isSource = typeof dataset === 'string' || dataset instanceof Uint8Array;
         const body = {
           ...bodyOf(options),
@@ -65,7 +70,7 @@ function remoteEvaluations(http: Http): Evaluations {
       get: (id) => remoteExperiment(http, id),
       list: (query) => http.json('GET', '/v1/experiments', { query }),
       compare: (before, after, query) => http.json('GET', path`/v1/experiments/${before}/compare/${after}`, { query }),
-      serve() {
+      serve(): never {
         throw new Refusal('invalid_input', 'A remote client drives no experiments: its server does.');
       },
     },
@@ -78,7 +83,7 @@ function remoteExperiment(http: Http, id: string): ExperimentHandle {
     id,
     progress: () => http.json('GET', `${at}/progress`),
     read: () => http.json('GET', at),
-    async result(options = {}) {
+    async result(options = {}): Promise<Experiment> {
       const patience = new Patience();
       const onProgress = (progress: ExperimentProgress): void => {
         patience.answered();

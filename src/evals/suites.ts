@@ -1,20 +1,21 @@
 import type { DeploymentLink } from '../client/deployment-link.ts';
 import { Refusal } from '../plan/refusal.ts';
-import { changeSuite, loadListing, loadSuite, type Suite, saveDataset } from '../store/datasets.ts';
+import { loadListing, saveDataset } from '../store/datasets.ts';
+import { changeSuite, loadSuite, type Suite } from '../store/suites.ts';
 import { getLatest } from '../store/versions.ts';
 import { exampleFromRun } from './datasets/from-run.ts';
 import { exampleOf, importDataset, StoredDataset } from './datasets/stored.ts';
 import { packDataset } from './datasets/zip.ts';
-import type { Evaluations, EvaluatorsInfo } from './evaluations.ts';
+import type { DatasetInfo, Evaluations, EvaluatorsInfo } from './evaluations.ts';
 import { readEvaluators } from './evaluators/file.ts';
 import { evaluatorsSource } from './evaluators/source.ts';
 
-function nameOf(link: DeploymentLink, ref: string): Promise<string> {
+function pushedName(link: DeploymentLink, ref: string): Promise<string> {
   return link.withStore(async ({ db }) => (await getLatest(db, ref)).plan.name);
 }
 
 async function pushed(link: DeploymentLink, ref: string, part: keyof Suite): Promise<string> {
-  const name = await nameOf(link, ref);
+  const name = await pushedName(link, ref);
   const value = (await link.withStore(({ db }) => loadSuite(db, name)))[part];
   if (value === null)
     throw new Refusal('not_found', `${name} has no ${part}. "stepwell push" uploads what lies beside its file.`);
@@ -27,8 +28,8 @@ export function datasetsOf(link: DeploymentLink): Evaluations['datasets'] {
   return {
     upload: async (source) => (await StoredDataset.upload(link, source)).describe(),
 
-    async push(ref, source, { append = false } = {}) {
-      const name = await nameOf(link, ref);
+    async push(ref, source, { append = false } = {}): Promise<DatasetInfo> {
+      const name = await pushedName(link, ref);
       const listing = await importDataset(link, source);
       const names = new Set(Array.from(listing.keys(), exampleOf));
       const { dataset } = await link.withStore((store) =>
@@ -45,7 +46,7 @@ export function datasetsOf(link: DeploymentLink): Evaluations['datasets'] {
 
     get: async (ref) => (await open(ref)).describe(),
 
-    async download(ref) {
+    async download(ref): Promise<Uint8Array> {
       const dataset = await open(ref);
       const files: [string, Buffer][] = [];
       for (const [path, hash] of dataset.listing) files.push([path, await dataset.content(hash)]);
@@ -62,10 +63,10 @@ export function evaluatorsOf(link: DeploymentLink): Evaluations['evaluators'] {
     return { source: text, passThreshold, evaluators: evaluators.map(({ config, ...shown }) => shown) };
   };
   return {
-    async push(ref, given) {
+    async push(ref, given): Promise<EvaluatorsInfo> {
       const { file, text } = evaluatorsSource(given);
       const info = infoOf(file, text);
-      const name = await nameOf(link, ref);
+      const name = await pushedName(link, ref);
       await link.withStore((store) =>
         store.write((tx) => changeSuite(tx, name, async (suite) => ({ ...suite, evaluators: text }))),
       );

@@ -2,7 +2,6 @@ import type { KeyedEvent } from '../plan/batch.ts';
 import type { RunEvent } from '../plan/event.ts';
 import { type EndedStatus, hasEnded, type RunError, type Usage } from '../plan/run.ts';
 import type { Db } from './database.ts';
-import { privateMemory } from './memory.ts';
 import { applyBatch } from './record.ts';
 import { type Store, updateRun, writeRun } from './store.ts';
 import type { RunRow } from './tables.ts';
@@ -58,22 +57,4 @@ async function openSteps(tx: Db, run: RunRow): Promise<RunEvent[]> {
     else open.delete(event.address);
   }
   return [...open.values()];
-}
-
-export async function hookIds(db: Db, runId: string): Promise<string[]> {
-  return (await db.selectFrom('hooks').select('id').where('run_id', '=', runId).execute()).map((row) => row.id);
-}
-
-/** Removes all that is only the run's own. */
-export function deleteRun(store: Store, id: string): Promise<void> {
-  return writeRun(store, id, async (tx, run) => {
-    run.stamp = -1;
-    for (const table of ['events', 'calls', 'waits', 'blobs', 'messages', 'files', 'deltas', 'hooks'] as const) {
-      await tx.deleteFrom(table).where('run_id', '=', id).execute();
-    }
-    for (const table of ['memories', 'memory_terms'] as const) {
-      await tx.deleteFrom(table).where('owner', '=', privateMemory(id)).execute();
-    }
-    await tx.deleteFrom('runs').where('id', '=', id).execute();
-  });
 }

@@ -3,7 +3,6 @@ import { Refusal } from '../plan/refusal.ts';
 import { chunks, type Db } from './database.ts';
 import { digest, digestOf } from './digest.ts';
 import type { Store } from './store.ts';
-import type { Tables } from './tables.ts';
 
 /** A dataset's files: each path, which starts with the name of its example, and the hash of its content. */
 export type Listing = Map<string, string>;
@@ -78,21 +77,4 @@ export async function dropUnusedDatasets(tx: Db): Promise<void> {
   await sql`delete from dataset_files where dataset not in (select id from datasets)`.execute(tx);
   await sql`delete from dataset_contents where used_at < ${before}
     and not exists (select 1 from dataset_files f where f.hash = dataset_contents.hash)`.execute(tx);
-}
-
-export type Suite = Omit<Tables['suites'], 'workflow'>;
-
-export async function loadSuite(db: Db, workflow: string): Promise<Suite> {
-  const row = await db.selectFrom('suites').selectAll().where('workflow', '=', workflow).executeTakeFirst();
-  return { dataset: row?.dataset ?? null, evaluators: JSON.parse(row?.evaluators ?? 'null') };
-}
-
-/** Changes a workflow's suite. The row is written before it is read, which makes changes take turns. */
-export async function changeSuite(tx: Db, workflow: string, change: (now: Suite) => Promise<Suite>): Promise<Suite> {
-  const insert = tx.insertInto('suites').values({ workflow });
-  await insert.onConflict((clash) => clash.column('workflow').doUpdateSet({ workflow })).execute();
-  const suite = await change(await loadSuite(tx, workflow));
-  const update = tx.updateTable('suites').set({ dataset: suite.dataset, evaluators: JSON.stringify(suite.evaluators) });
-  await update.where('workflow', '=', workflow).execute();
-  return suite;
 }

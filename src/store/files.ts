@@ -1,6 +1,7 @@
 import mime from 'mime/lite';
 import type { FileInfo } from '../plan/file.ts';
 import { isObject, type Json } from '../plan/json.ts';
+import { Refusal } from '../plan/refusal.ts';
 import { chunks, type Db } from './database.ts';
 import { digest } from './digest.ts';
 
@@ -8,6 +9,13 @@ export interface NewFile {
   filename: string;
   mimeType?: string;
   bytes: Uint8Array;
+}
+
+export interface DescribedFile {
+  info: FileInfo;
+  bytes: Uint8Array;
+  /** What a `$file` calls it. */
+  path?: string;
 }
 
 export type StoredFile = FileInfo & { bytes: Buffer };
@@ -28,11 +36,13 @@ export function describeFile({ filename, mimeType, bytes }: NewFile): FileInfo {
   };
 }
 
-export async function saveFile(
-  tx: Db,
-  owner: string,
-  { info, bytes, path }: { info: FileInfo; bytes: Uint8Array; path?: string },
-): Promise<void> {
+/** As `describeFile`, for a file that a caller sends. */
+export function describeUpload(file: NewFile): FileInfo {
+  if (file.bytes.length <= maxFileSize) return describeFile(file);
+  throw new Refusal('invalid_input', `${file.filename} is larger than the limit of ${maxFileSize} bytes.`);
+}
+
+export async function saveFile(tx: Db, owner: string, { info, bytes, path }: DescribedFile): Promise<void> {
   const named = { created_at: Date.now(), ...(path !== undefined && { path: JSON.stringify(path) }) };
   const content = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   await tx

@@ -4,7 +4,7 @@ import { Refusal } from '../plan/refusal.ts';
 import { conform, describeProblems } from '../plan/schema.ts';
 import { valueProblem } from '../plan/value-size.ts';
 import type { Db } from './database.ts';
-import { describeFile, findFile, inlineFile, maxFileSize, type NewFile, type saveFile, uploadsOwner } from './files.ts';
+import { type DescribedFile, describeUpload, findFile, inlineFile, type NewFile, uploadsOwner } from './files.ts';
 
 /** What a caller sends to open a turn. */
 export interface Request {
@@ -18,7 +18,7 @@ export interface Request {
 export interface CheckedRequest {
   trigger: string;
   input: Json;
-  files: Parameters<typeof saveFile>[2][];
+  files: DescribedFile[];
 }
 
 export interface RequestTerms {
@@ -95,7 +95,7 @@ function fromText(text: string, types: Json[]): Json {
 }
 
 class RequestFiles {
-  readonly found: CheckedRequest['files'] = [];
+  readonly found: DescribedFile[] = [];
 
   constructor(
     private readonly db: Db,
@@ -103,9 +103,7 @@ class RequestFiles {
   ) {}
 
   add(file: NewFile): Json {
-    if (file.bytes.length > maxFileSize)
-      throw invalid(`${file.filename} is larger than the limit of ${maxFileSize} bytes.`);
-    const info = describeFile(file);
+    const info = describeUpload(file);
     const clashes = this.found.some(
       (other) => other.info.filename === info.filename && other.info.fileId !== info.fileId,
     );

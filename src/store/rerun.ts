@@ -66,7 +66,7 @@ export async function admitRerun(store: Store, settings: Settings, sourceId: str
       memory: hasOwnMemory ? privateMemory(id) : source.memory,
       ...(keepsKeys && { lineage: source.lineage }),
     },
-    async also(tx) {
+    async also(tx): Promise<void> {
       await copyRows(tx, 'blobs', 'run_id', 'hash, text', sourceId, id);
       await copyRows(tx, 'messages', 'run_id', 'id, parent, body', sourceId, id);
       await copyFiles(tx, sourceId, id);

@@ -69,6 +69,11 @@ export async function getLatest(db: Db, ref: string): Promise<Version> {
   return found;
 }
 
+/** The name that a reference stands for, whether or not that workflow has been pushed. */
+export async function nameOf(db: Db, ref: string): Promise<string> {
+  return (await findLatest(db, ref))?.plan.name ?? bareName(ref);
+}
+
 export async function listLatest(db: Db): Promise<Version[]> {
   const rows = await db.selectFrom('workflows').select('version').orderBy('name').execute();
   return Promise.all(rows.map((row) => loadVersion(db, row.version)));
@@ -83,6 +88,11 @@ export async function versionHistory(db: Db, name: string): Promise<{ version: s
 export async function loadSource(db: Db, version: string): Promise<string> {
   const row = await db.selectFrom('versions').select('source').where('version', '=', version).executeTakeFirstOrThrow();
   return JSON.parse(row.source) as string;
+}
+
+/** Versions by their workflows' names, as `resolveCallees` takes them. */
+export function pinsOf(versions: Version[]): Record<string, string> {
+  return Object.fromEntries(versions.map(({ plan, version }) => [plan.name, version]));
 }
 
 /**

@@ -6,12 +6,14 @@ import {
   WorkflowNotFoundError,
 } from '@temporalio/client';
 import { type Claimed, claimedSignal, searchAttributes, type TurnStart } from '../plan/turn.ts';
-import { deleteRun, hookIds } from '../store/closing.ts';
+import { deleteRun, hookIds } from '../store/deletion.ts';
 import { getRun, type Store } from '../store/store.ts';
 import type { RunRow } from '../store/tables.ts';
 
 /** The gRPC status. */
 const notFound = 5;
+/** Temporal's number for a queue of workflow tasks. */
+const workflowTasks = 1;
 const closingPollMs = 25;
 const closingPolls = 40;
 
@@ -102,7 +104,7 @@ export class Executions {
     const queue = await this.client.workflowService.describeTaskQueue({
       namespace,
       taskQueue: { name: this.taskQueue },
-      taskQueueType: 1,
+      taskQueueType: workflowTasks,
     });
     return queue.pollers.length > 0;
   }

@@ -18,12 +18,13 @@ import {
 } from './host-protocol.ts';
 
 export interface AttachOptions {
+  /** Hears of slow set-up, such as the one-time install of the embedded server. */
   onProgress?(line: string): void;
-  /** Asks for `uiUrl`. Every host serves the UI, since the command that wants it may not be the first. */
+  /** Asks the embedded host for `uiUrl`. Every host serves the UI, since the command that wants it may not be the first. */
   ui?: boolean;
-  /** Where the UI decodes payloads. It takes effect only if this command starts the host. */
+  /** Where the UI decodes payloads. It takes effect only if this client starts the host. */
   codecEndpoint?: string;
-  /** Joins a host whatever its settings are, for a command that sets no work going. */
+  /** Joins a host whatever its settings are, for a client that sets no work going. */
   anySettings?: boolean;
 }
 

@@ -6,7 +6,7 @@ import type { Executions } from './executions.ts';
 
 type Schedule = Extract<Trigger, { kind: 'Schedule' }>;
 
-export function schedulesOf(plan: Plan | undefined): Schedule[] {
+function schedulesOf(plan: Plan | undefined): Schedule[] {
   return plan?.triggers.filter((trigger) => trigger.kind === 'Schedule') ?? [];
 }
 

@@ -65,7 +65,7 @@ export default function Code({ text, diagnostics, onChange, ref }: Props): React
 
   useImperativeHandle(ref, () => ({
     apply: (changes) => editor.current?.dispatch({ changes, effects: EditorView.scrollIntoView(changes.from) }),
-    goTo(diagnostic) {
+    goTo(diagnostic): void {
       const view = editor.current;
       view?.dispatch({ selection: { anchor: markOf(view.state, diagnostic).from }, scrollIntoView: true });
       view?.focus();

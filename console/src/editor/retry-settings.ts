@@ -58,7 +58,7 @@ function ofPipeline(text: string, file: Document, root: YAMLMap, plan: Plan): Re
   const settingOf = (map: YAMLMap, absent: 'inherit' | 'never'): RetrySetting => ({
     current: readRetry(map.toJS(file).retry, absent),
     canInherit: absent === 'inherit',
-    change(retry) {
+    change(retry): Edit {
       const old = map.get('retry');
       const tries = retry.mode === 'automatic' ? retry.tries : undefined;
       if (tries && isMap(old) && old.get('mode') === 'automatic') return setKey(text, old, 'maxAttempts', `${tries}`);

@@ -87,11 +87,11 @@ function Progress({ run, story, plan }: { run: Run; story: Story; plan: Plan }):
     story.last?.step(step, hook && `hook ${hook}`);
   const live: Live = {
     selected: tab === 'Timeline' ? selected?.name : undefined,
-    stateOf(step, hook) {
+    stateOf(step, hook): ReturnType<Live['stateOf']> {
       const found = find(step, hook);
       return found ? { state: stateOf(found.span), passes: found.passes } : { state: 'pending', passes: 0 };
     },
-    onSelect(step, hook) {
+    onSelect(step, hook): void {
       setSelected(find(step, hook)?.span);
       setTab('Timeline');
     },

@@ -3,7 +3,7 @@ import type { Json } from '../../../src/plan/json.ts';
 import type { RunError } from '../../../src/plan/run.ts';
 import type { State } from '../ui/status.tsx';
 
-export type EventOf<Type> = Extract<RunEvent, { type: Type }>;
+type EventOf<Type> = Extract<RunEvent, { type: Type }>;
 
 /** A turn, or one pass through a step. */
 export interface Span {

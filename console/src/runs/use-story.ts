@@ -31,7 +31,7 @@ export function useStory(id: string, onTurningPoint: () => void): Story {
       const headers = { accept: 'text/event-stream', 'last-event-id': feed.lastId };
       const { body } = await request(path`/runs/${id}/events?follow=forever`, { headers, signal });
       const parser = createParser({
-        onEvent(message) {
+        onEvent(message): void {
           feed.lastId = message.id ?? feed.lastId;
           take(JSON.parse(message.data));
         },

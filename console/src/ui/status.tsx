@@ -6,7 +6,7 @@ import { Icon } from './icon.tsx';
 /** Each has a colour and a shape of its own. */
 export type State = 'pending' | 'running' | 'waiting' | 'completed' | 'skipped' | 'stopped' | 'failed';
 
-export const stateOfRun: Record<RunStatus, State> = {
+const stateOfRun: Record<RunStatus, State> = {
   created: 'pending',
   queued: 'pending',
   running: 'running',

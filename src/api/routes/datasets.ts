@@ -2,12 +2,11 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { datasetLimits } from '../../evals/datasets/layout.ts';
 import type { Routes } from '../app.ts';
 import { HttpRefusal } from '../problems.ts';
-import { exactly, flag, named, responds, text } from '../schemas/parts.ts';
+import { binary, exactly, flag, named, responds, text } from '../schemas/parts.ts';
 import { runParams } from '../turns.ts';
 import { workflowParams } from './workflows.ts';
 
 const tags = ['evaluations'];
-const binary = { type: 'string', format: 'binary' } as const;
 const theDataset = (status: number): ReturnType<typeof responds> => responds(status, 'The dataset.', named('Dataset'));
 const theZip = {
   ...responds(200, ''),

@@ -1,7 +1,6 @@
-import type { FastifyRequest } from 'fastify';
 import type { Routes } from '../app.ts';
 import { exactly, named, responds, text } from '../schemas/parts.ts';
-import { textOf } from '../validation.ts';
+import { readBodiesAsText } from '../validation.ts';
 import { workflowParams } from './workflows.ts';
 
 const shared = {
@@ -11,8 +10,7 @@ const shared = {
 };
 
 export const evaluatorRoutes: Routes = (app, { stepwell }) => {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: FastifyRequest, body: Buffer) => textOf(body));
+  readBodiesAsText(app);
 
   app.put(
     '/v1/workflows/:ref/evaluators',

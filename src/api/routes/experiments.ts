@@ -3,9 +3,9 @@ import { csvReport } from '../../evals/reports/csv.ts';
 import { junitReport } from '../../evals/reports/junit.ts';
 import { Refusal } from '../../plan/refusal.ts';
 import type { Routes } from '../app.ts';
-import { count, exactly, flag, listOf, mapOf, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
+import { count, exactly, flag, listOf, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
 import { modelsOf, turnFields } from '../turns.ts';
-import { workflowParams } from './workflows.ts';
+import { pinFields, workflowParams } from './workflows.ts';
 
 const tags = ['evaluations'];
 const ofExperiment = { tags, params: exactly({ id: text }, ['id']) };
@@ -14,8 +14,7 @@ const theProgress = (status: number): ReturnType<typeof responds> =>
 const concurrency = { ...count, description: 'How many runs are under way at once.' } as const;
 
 const startBody = exactly({
-  version: { ...text, description: 'A pushed or staged version; the latest, if absent.' },
-  callees: { ...mapOf(text), description: "Callees' versions by name, as staging gave them." },
+  ...pinFields,
   dataset: { ...text, description: "The id of an uploaded dataset; the workflow's own, if absent." },
   evaluators: {
     anyOf: [exactly({ file: text, text }, ['file', 'text']), { type: 'null' }],

@@ -1,10 +1,9 @@
 import { Refusal } from '../../plan/refusal.ts';
 import type { Routes } from '../app.ts';
-import { exactly, named, responds, text } from '../schemas/parts.ts';
+import { binary, exactly, named, responds, text } from '../schemas/parts.ts';
 import { readForm } from '../uploads.ts';
 
 const tags = ['files'];
-const binary = { type: 'string', format: 'binary' } as const;
 
 export const fileRoutes: Routes = (app, { stepwell }) => {
   app.post(

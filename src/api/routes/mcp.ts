@@ -11,7 +11,7 @@ export const mcpRoutes: Routes = (app, api) => {
     method: ['GET', 'DELETE'],
     url: '/mcp',
     schema,
-    async handler(_, reply) {
+    async handler(_, reply): Promise<never> {
       reply.header('allow', 'POST');
       throw new HttpRefusal(405, 'This MCP server keeps no sessions, and takes only POST.');
     },

@@ -2,10 +2,10 @@ import type { FastifyReply } from 'fastify';
 import type { RunHandle } from '../../client/stepwell.ts';
 import { type Rehearsal, runStatuses } from '../../plan/run.ts';
 import type { Routes } from '../app.ts';
-import { anyObject, exactly, flag, listOf, mapOf, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
+import { anyObject, exactly, flag, listOf, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
 import { jsonOrForm, modelsOf, runAfter, runParams, turnBody, turnFields, turnOf, waitQuery } from '../turns.ts';
 import { formAsBody } from '../uploads.ts';
-import { workflowParams } from './workflows.ts';
+import { pinFields, workflowParams } from './workflows.ts';
 
 const tags = ['runs'];
 const ofRun = { tags, params: runParams };
@@ -16,8 +16,7 @@ const startBody = exactly({
   start: { ...flag, description: 'False leaves the run `created`.' },
   id: { ...text, description: "The run's id. The same id and request give the same run." },
   tags: { ...listOf({ ...text, maxLength: 200 }), maxItems: 50 },
-  version: { ...text, description: 'A pushed or staged version; the latest, if absent.' },
-  callees: { ...mapOf(text), description: "Callees' versions by name, as staging gave them." },
+  ...pinFields,
   rehearsal: {
     ...exactly({ live: flag, mocks: anyObject, patches: anyObject, answers: anyObject, replaced: listOf(text) }, [
       'live',

@@ -12,9 +12,9 @@ const source = exactly(
   ['file', 'text'],
 );
 
-export const sourcesBody = exactly({ sources: { ...listOf(source), minItems: 1, maxItems: 200 } }, ['sources']);
+const sourcesBody = exactly({ sources: { ...listOf(source), minItems: 1, maxItems: 200 } }, ['sources']);
 
-export function sourcesOf({ sources }: FromSchema<typeof sourcesBody>): [WorkflowSource, ...WorkflowSource[]] {
+function sourcesOf({ sources }: FromSchema<typeof sourcesBody>): [WorkflowSource, ...WorkflowSource[]] {
   const decoded = sources.map(({ assets = {}, ...rest }): WorkflowSource => {
     const files = Object.entries(assets).map(([path, base64]) => [path, Buffer.from(base64, 'base64')]);
     return { ...rest, assets: Object.fromEntries(files) };

@@ -1,26 +1,29 @@
-import type { FastifyRequest } from 'fastify';
 import type { Routes } from '../app.ts';
 import { HttpRefusal } from '../problems.ts';
-import { exactly, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
-import { textOf } from '../validation.ts';
+import { exactly, mapOf, named, pageOf, paging, responds, text } from '../schemas/parts.ts';
+import { readBodiesAsText } from '../validation.ts';
 
 export const workflowParams = exactly({ ref: { ...text, description: 'A name, `workflows.<name>` or an id.' } }, [
   'ref',
 ]);
 
+/** What names one version of a workflow, and of each that it calls. */
+export const pinFields = {
+  version: { ...text, description: 'A pushed or staged version; the latest, if absent.' },
+  callees: { ...mapOf(text), description: "Callees' versions by name, as staging gave them." },
+} as const;
+
 const tags = ['workflows'];
 const largestBody = 2 * 1024 * 1024;
 
 export const workflowRoutes: Routes = (app, { stepwell }) => {
-  // Tools label YAML in many ways, so this route reads any body as text.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: FastifyRequest, body: Buffer) => textOf(body));
+  readBodiesAsText(app);
 
   app.post(
     '/v1/workflows',
     {
       bodyLimit: largestBody,
-      async preValidation({ body }) {
+      async preValidation({ body }): Promise<void> {
         if (typeof body !== 'string') throw new HttpRefusal(400, "Send the workflow's YAML as the body.");
       },
       schema: {

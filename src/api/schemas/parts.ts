@@ -2,6 +2,7 @@ export const text = { type: 'string' } as const;
 export const flag = { type: 'boolean' } as const;
 export const count = { type: 'integer', minimum: 0 } as const;
 export const time = { type: 'string', format: 'date-time' } as const;
+export const binary = { type: 'string', format: 'binary' } as const;
 export const anyJson = { description: 'Any JSON value.' } as const;
 export const anyObject = { type: 'object', additionalProperties: true } as const;
 

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
-import type { ExperimentHandle, ExperimentSummary } from '../../evals/evaluations.ts';
+import { gatherPages } from '../../client/pages.ts';
+import type { ExperimentHandle } from '../../evals/evaluations.ts';
 import {
   followExperiment,
   prepareReports,
@@ -17,8 +18,6 @@ interface ListFlags {
   limit: number;
 }
 
-const largestPage = 1000;
-
 export const command: Command = new Command('experiments')
   .description('list experiments, newest first, or act on one')
   .option('--workflow <name>', 'only the experiments of this workflow')
@@ -27,19 +26,14 @@ export const command: Command = new Command('experiments')
   .action((flags: ListFlags) => withSession(command, (session) => list(session, flags)));
 
 async function list({ stepwell, json }: Session, { workflow, limit }: ListFlags): Promise<void> {
-  const found: ExperimentSummary[] = [];
-  for (let cursor: string | null | undefined; cursor !== null && found.length < limit; ) {
-    const { items, next } = await stepwell.experiments.list({
-      workflow,
-      cursor,
-      limit: Math.min(limit - found.length, largestPage),
-    });
-    found.push(...items);
-    cursor = next;
-  }
+  const { items: found, next } = await gatherPages(
+    (paging) => stepwell.experiments.list({ workflow, ...paging }),
+    limit,
+  );
   if (json) printJson(found);
   else if (found.length) print(experimentsTable(found));
   else note('There are no experiments to list. "stepwell eval" runs one.');
+  if (next) note('There are more; raise --limit to see them.', 'dim');
 }
 
 function add(

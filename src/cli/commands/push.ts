@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { counted } from '../describe.ts';
 import { besideEach, pushBeside } from '../evals/beside.ts';
 import { noteDiagnostics } from '../exit.ts';
 import { withSession } from '../session.ts';
@@ -18,7 +19,7 @@ export const command: Command = new Command('push')
       if (json) return printJson(pushed);
       for (const { name, id, version, examples, evaluators } of pushed) {
         const counts = Object.entries({ example: examples, evaluator: evaluators }).map(([noun, count]) =>
-          count ? `, ${count} ${noun}${count === 1 ? '' : 's'}` : '',
+          count ? `, ${counted(count, noun)}` : '',
         );
         print(`Pushed ${name} (${id}), version ${version}${counts.join('')}`);
       }

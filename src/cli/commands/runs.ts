@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { gatherPages } from '../../client/pages.ts';
 import { type RunStatus, type RunSummary, runStatuses } from '../../plan/run.ts';
 import { describeUsage } from '../describe.ts';
 import { wholeNumber } from '../request.ts';
@@ -11,8 +12,6 @@ interface Flags {
   limit: number;
 }
 
-const largestPage = 1000;
-
 export const command: Command = new Command('runs')
   .description('list runs, newest first')
   .option('--workflow <name>', 'only the runs of this workflow')
@@ -21,17 +20,11 @@ export const command: Command = new Command('runs')
   .action((flags: Flags) => withSession(command, (session) => list(session, flags)));
 
 async function list({ stepwell, json }: Session, { limit, ...filter }: Flags): Promise<void> {
-  const runs: RunSummary[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await stepwell.runs.list({ ...filter, cursor, limit: Math.min(limit - runs.length, largestPage) });
-    runs.push(...page.items);
-    cursor = page.next ?? undefined;
-  } while (cursor && runs.length < limit);
+  const { items: runs, next } = await gatherPages((paging) => stepwell.runs.list({ ...filter, ...paging }), limit);
   if (json) printJson(runs);
   else if (runs.length) print(table([['RUN', 'WORKFLOW', 'STATUS', 'STARTED', 'USAGE'], ...runs.map(rowOf)]));
   else note('There are no runs to list.');
-  if (cursor) note('There are more; raise --limit to see them.', 'dim');
+  if (next) note('There are more; raise --limit to see them.', 'dim');
 }
 
 function rowOf(run: RunSummary): string[] {

@@ -1,7 +1,8 @@
 import { Command } from 'commander';
+import { describeError } from '../../client/run-state.ts';
 import { asText } from '../../plan/json.ts';
 import type { Run } from '../../plan/run.ts';
-import { describeError, describeOutput, describeUsage } from '../describe.ts';
+import { describeOutput, describeUsage } from '../describe.ts';
 import { outOption, saveFiles } from '../out-folder.ts';
 import { howToAnswer, scriptedNotice } from '../outcome.ts';
 import { withSession } from '../session.ts';

@@ -5,6 +5,7 @@ import type { Config } from '../../config/config.ts';
 import { type Compiled, compileFiles, deploymentOf, formatDiagnostic } from '../../language/index.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { Refusal } from '../../plan/refusal.ts';
+import { counted } from '../describe.ts';
 import { exitCodes } from '../exit.ts';
 import { configOf, type GlobalFlags, withSession } from '../session.ts';
 import { print, printJson } from '../terminal.ts';
@@ -41,9 +42,8 @@ async function checkHere(files: string[], config: Config): Promise<Compiled> {
 function report(files: string[], { diagnostics }: Pick<Compiled, 'diagnostics'>): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   if (errors) process.exitCode = exitCodes.usage;
-  const counted = (n: number, noun: string): string => `${n || 'no'} ${noun}${n === 1 ? '' : 's'}`;
   const warnings = diagnostics.length > errors ? `, ${counted(diagnostics.length - errors, 'warning')}` : '';
-  const summary = `Checked ${counted(files.length, 'file')}: ${counted(errors, 'error')}${warnings}.`;
+  const summary = `Checked ${counted(files.length, 'file')}: ${counted(errors || 'no', 'error')}${warnings}.`;
   if (command.optsWithGlobals<GlobalFlags>().json) printJson({ diagnostics });
   else print([...diagnostics.map(formatDiagnostic), summary].join('\n\n'));
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Client } from '../../evals/connect.ts';
-import type { DatasetInfo } from '../../evals/evaluations.ts';
 import { note } from '../terminal.ts';
 
 export interface Beside {
@@ -42,9 +41,7 @@ export async function pushBeside(
   workflow: string,
   { dataset, evaluators }: Beside = {},
 ): Promise<{ examples?: number; evaluators?: number }> {
-  const examples: DatasetInfo['examples'] | undefined = dataset
-    ? (await stepwell.datasets.push(workflow, dataset)).examples
-    : undefined;
+  const examples = dataset ? (await stepwell.datasets.push(workflow, dataset)).examples : undefined;
   for (const { name, problem } of examples ?? [])
     if (problem) note(`warning: the example ${name} is broken. ${problem}`, 'yellow');
   return {

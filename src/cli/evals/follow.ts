@@ -5,6 +5,7 @@ import type { Experiment, ExperimentHandle, ExperimentProgress } from '../../eva
 import { csvReport } from '../../evals/reports/csv.ts';
 import { junitReport } from '../../evals/reports/junit.ts';
 import { messageOf } from '../../plan/failure.ts';
+import { counted } from '../describe.ts';
 import { exitCodes, UsageError } from '../exit.ts';
 import type { Session } from '../session.ts';
 import { note, print, printJson } from '../terminal.ts';
@@ -85,7 +86,7 @@ class ProgressBar {
   #shownAt: number | undefined;
 
   show({ id, done, total, failed, waiting }: ExperimentProgress): void {
-    if (this.#shownAt === undefined) this.say(`Experiment ${id}: ${total} run${total === 1 ? '' : 's'}`);
+    if (this.#shownAt === undefined) this.say(`Experiment ${id}: ${counted(total, 'run')}`);
     this.#shownAt ??= Date.now();
     for (const run of waiting.filter((one) => !this.#announced.has(one))) {
       this.#announced.add(run);

@@ -10,6 +10,7 @@ import type {
 import { failureLines } from '../../evals/reports/failures.ts';
 import { formatDuration } from '../../plan/duration.ts';
 import { own } from '../../plan/json.ts';
+import { dollars } from '../describe.ts';
 import { oneLine, table } from '../terminal.ts';
 
 const none = '-';
@@ -21,7 +22,7 @@ type Format = (value: number) => string;
 const scoreText: Format = (score) => (score === 1 ? 1 : Math.min(score, 0.999)).toFixed(3);
 const formats: Record<keyof Spending, Format> = {
   tokens: (tokens) => String(Math.round(tokens)),
-  cost: (dollars) => `$${Number(dollars.toPrecision(3))}`,
+  cost: dollars,
   ms: (ms) => formatDuration(Math.round(ms)),
 };
 const spendingKeys = ['tokens', 'cost', 'ms'] as const;

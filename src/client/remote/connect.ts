@@ -1,4 +1,4 @@
-import type { DeploymentInfo, Health, Stepwell, WirePayload } from '../stepwell.ts';
+import type { Attachment, DeploymentInfo, Health, Stepwell, WirePayload } from '../stepwell.ts';
 import type { Http } from './http.ts';
 import { formOf, remoteRuns } from './runs.ts';
 import { remoteWorkflows } from './workflows.ts';
@@ -12,7 +12,7 @@ export function remoteClient(http: Http): Stepwell {
     runs: remoteRuns(http),
     waits: { list: (query) => http.json('GET', '/v1/waits', { query }) },
     files: { upload: (file) => http.json('POST', '/v1/files', { body: formOf({ file }) }) },
-    async attach() {
+    async attach(): Promise<Attachment> {
       const { embedded, uiUrl } = (await deployment()).temporal;
       return { embedded, uiUrl: uiUrl ?? undefined, ended: http.ended, hasWorker: async () => (await status()).worker };
     },

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../language/index.ts';
-import { messageOf } from '../../plan/failure.ts';
 import { Refusal, type RefusalCode } from '../../plan/refusal.ts';
 import type { Problem } from '../../plan/schema.ts';
 import { InvalidWorkflow } from '../stepwell.ts';
+import { unavailable } from '../unavailable.ts';
 
 export interface Call {
   /** Values that are undefined are left out. */
@@ -102,7 +102,7 @@ export class Http {
     this.#inFlight.add(request);
     return {
       signal: request.signal,
-      end: () => {
+      end: (): void => {
         signal?.removeEventListener('abort', abort);
         this.#inFlight.delete(request);
       },
@@ -128,11 +128,7 @@ export class Http {
   }
 
   #explain(error: unknown, signal: AbortSignal): unknown {
-    if (signal.aborted) return signal.reason;
-    if (error instanceof Refusal) return error;
-    const { cause = error } = Object(error) as { cause?: unknown };
-    const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-    return new Refusal('unavailable', `Stepwell at ${this.#base} is not available: ${reason}.`);
+    return signal.aborted ? signal.reason : unavailable(`Stepwell at ${this.#base}`, error);
   }
 }
 

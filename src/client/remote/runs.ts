@@ -1,7 +1,8 @@
 import type { FileInfo } from '../../plan/file.ts';
 import { Refusal } from '../../plan/refusal.ts';
-import { hasEnded, type Run } from '../../plan/run.ts';
+import type { Run } from '../../plan/run.ts';
 import type { Answer } from '../../plan/wait.ts';
+import { isAtRest } from '../run-state.ts';
 import type { RunHandle, Stepwell, TurnRequest, Upload } from '../stepwell.ts';
 import { Patience, remoteEvents } from './events.ts';
 import { type Http, path } from './http.ts';
@@ -28,17 +29,23 @@ export function bodyOf({ files = {}, allowHosts, ...body }: TurnRequest): object
   return form;
 }
 
+type Pin = { name: string; version?: string; callees?: Record<string, string> };
+
+/** Of a workflow, only what the server needs to find it again. */
+export function pinOf(workflow: string | Pin): Pin {
+  if (typeof workflow === 'string') return { name: workflow };
+  const { name, version, callees } = workflow;
+  return { name, version, callees };
+}
+
 export function remoteRuns(http: Http): Stepwell['runs'] {
   return {
     // The server marks every start as one through its API, whatever the caller says.
-    async start(workflow, { idempotencyKey, viaApi, ...options } = {}) {
-      const [ref, pinned] =
-        typeof workflow === 'string'
-          ? [workflow, {}]
-          : [workflow.name, { version: workflow.version, callees: workflow.callees }];
+    async start(workflow, { idempotencyKey, viaApi, ...options } = {}): Promise<RunHandle> {
+      const { name, ...pinned } = pinOf(workflow);
       const body = bodyOf({ ...options, ...pinned });
       const headers = idempotencyKey === undefined ? undefined : { 'idempotency-key': headerOf(idempotencyKey) };
-      return remoteRun(http, (await http.json<Run>('POST', path`/v1/workflows/${ref}/runs`, { body, headers })).id);
+      return remoteRun(http, (await http.json<Run>('POST', path`/v1/workflows/${name}/runs`, { body, headers })).id);
     },
     get: (id) => remoteRun(http, id),
     list: (query) => http.json('GET', '/v1/runs', { query }),
@@ -60,12 +67,12 @@ function remoteRun(http: Http, id: string): RunHandle {
     id,
     read: () => http.json('GET', at),
 
-    async result({ signal } = {}) {
+    async result({ signal } = {}): Promise<Run> {
       const patience = new Patience();
       for (let query = {}; ; query = { wait: true, timeout: waitSeconds }) {
         try {
           const run = await http.json<Run>('GET', at, { query, signal });
-          if (hasEnded(run.status) || run.status === 'waiting' || run.status === 'created') return run;
+          if (isAtRest(run.status)) return run;
           patience.answered();
         } catch (error) {
           http.ended.throwIfAborted();

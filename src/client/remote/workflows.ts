@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Compiled, CompileOptions, Source } from '../../language/index.ts';
 import { Refusal } from '../../plan/refusal.ts';
+import { gatherPages } from '../pages.ts';
 import { pathsOrSources } from '../sources.ts';
 import {
+  type Checked,
   type DeploymentInfo,
   InvalidWorkflow,
-  type Page,
   type Stepwell,
   type WorkflowDetails,
   type WorkflowFile,
@@ -64,23 +65,14 @@ export function remoteWorkflows(http: Http): Stepwell['workflows'] {
     push: async (...files) => (await send<{ workflows: WorkflowInfo[] }>('push', files)).workflows,
     stage: (...files) => send('stage', files),
 
-    async check(...files) {
+    async check(...files): Promise<Checked> {
       const { paths } = pathsOrSources(files);
       if (!paths.length) return send('check', files);
       const { diagnostics, workflows } = await checkFiles(paths);
       return { diagnostics, plans: workflows.map(({ plan }) => plan) };
     },
 
-    async list() {
-      const found: WorkflowInfo[] = [];
-      for (let cursor: string | null | undefined; cursor !== null; ) {
-        const page: Page<WorkflowInfo> = await http.json('GET', '/v1/workflows', { query: { cursor, limit: 1000 } });
-        found.push(...page.items);
-        cursor = page.next;
-      }
-      return found;
-    },
-
+    list: async () => (await gatherPages<WorkflowInfo>((query) => http.json('GET', '/v1/workflows', { query }))).items,
     get,
   };
 }

@@ -1,3 +1,4 @@
+import { describeError } from '../../client/run-state.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { RunError } from '../../plan/run.ts';
 import type { ExpectedError } from '../datasets/meta.ts';
@@ -12,17 +13,13 @@ export function isRejection(error: RunError, format: Plan['format']): boolean {
   return error.code === 'workflow_rejected' || (format === 'conversation' && !isUnrehearsed(error));
 }
 
-export function describeFailure({ step, message, code }: RunError): string {
-  return `${step ? `${step}: ` : ''}${message} [${code}]`;
-}
-
 /** How a run's ending differs from the error that its example expects; empty if it does not. */
 export function errorDifferences(expected: ExpectedError, error: RunError | null, format: Plan['format']): string[] {
   if (!error) return ['the run completed, and was expected to fail'];
   const { code, messageContains, step } = expected;
   // Any other failure than a rejection is expected only by its code, so that an outage cannot pass for it.
   if (!isRejection(error, format) || (error.code !== 'workflow_rejected' && code !== error.code)) {
-    return [`the run was expected to be rejected, and failed in another way: ${describeFailure(error)}`];
+    return [`the run was expected to be rejected, and failed in another way: ${describeError(error)}`];
   }
   const quoted = JSON.stringify;
   return [

@@ -1,9 +1,9 @@
+import { describeError } from '../../client/run-state.ts';
 import type { Source } from '../../language/source.ts';
 import { isObject, type Json, own } from '../../plan/json.ts';
 import type { Run } from '../../plan/run.ts';
 import type { Example } from '../datasets/example.ts';
 import type { Verdict } from '../evaluations.ts';
-import { describeFailure } from './expected-error.ts';
 import type { ConfigOf, Evaluator } from './schema.ts';
 
 /** A judge or a script. Each runs as a small workflow, so that a verdict is recorded, and never paid for twice. */
@@ -81,7 +81,7 @@ export function evaluatorRequest(
 export function findingOf({ type, config }: RunEvaluator, { id: runId, output, error }: Run): Finding {
   const unscored = (why: string): Finding => ({ score: null, error: why, details: [], runId });
   if (error?.code === 'script_error') return { score: 0, details: [error.message], runId };
-  if (error) return unscored(`It gave no verdict: ${describeFailure({ ...error, step: null })}`);
+  if (error) return unscored(`It gave no verdict: ${describeError({ ...error, step: null })}`);
   const { score: given, label, rationale } = isObject(output) ? output : ({} as Record<string, Json>);
   const labelled = type === 'llm-judge' && config.mode === 'discrete' ? { label: String(label) } : undefined;
   const score = type === 'llm-judge' && labelled ? own(config.labels ?? {}, labelled.label) : given;

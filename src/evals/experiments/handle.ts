@@ -6,7 +6,7 @@ import { chunks } from '../../store/database.ts';
 import { dropUnusedDatasets } from '../../store/datasets.ts';
 import { deleteExperiment, getExperiment, runsFrom, updateOpen } from '../../store/experiments.ts';
 import type { RunRow } from '../../store/tables.ts';
-import type { ExperimentHandle, ExperimentProgress } from '../evaluations.ts';
+import type { Experiment, ExperimentHandle, ExperimentProgress } from '../evaluations.ts';
 import type { Drivers } from './drivers.ts';
 import { progressOf, readExperiment } from './reading.ts';
 import { awaitResult } from './result.ts';
@@ -37,7 +37,7 @@ export function experimentHandle(link: DeploymentLink, drivers: Drivers, id: str
     progress: () => link.withStore(({ db }) => progressOf(db, id)),
     read: () => link.withStore(({ db }) => readExperiment(db, id)),
 
-    result(options = {}) {
+    result(options = {}): Promise<Experiment> {
       const progress = async (): Promise<ExperimentProgress> => {
         const wasDriving = drivers.isDriving(id);
         const now = await handle.progress();
@@ -56,7 +56,7 @@ export function experimentHandle(link: DeploymentLink, drivers: Drivers, id: str
         'cancel',
       ),
 
-    async delete() {
+    async delete(): Promise<void> {
       await eachRun(await close(), 'delete');
       await link.withStore((store) =>
         store.write(async (tx) => {

@@ -1,4 +1,5 @@
 import type { DeploymentLink } from '../../client/deployment-link.ts';
+import { describeError } from '../../client/run-state.ts';
 import { type Json, own } from '../../plan/json.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { type RoutingExpectation, routingProblems } from '../../plan/review.ts';
@@ -9,7 +10,7 @@ import { BrokenExample, type Example, filesIn } from '../datasets/example.ts';
 import type { Spending, Trial, Verdict } from '../evaluations.ts';
 import { ruleTree } from '../evaluators/diff-rules.ts';
 import { exactDiff } from '../evaluators/exact-diff.ts';
-import { describeFailure, errorDifferences } from '../evaluators/expected-error.ts';
+import { errorDifferences } from '../evaluators/expected-error.ts';
 import type { Evaluator } from '../evaluators/schema.ts';
 import { evaluatorRequest, type Finding, findingOf } from '../evaluators/workflows.ts';
 import { spendingOf, weightedMean } from '../statistics.ts';
@@ -46,8 +47,8 @@ export async function scoreRun(lab: Lab, subject: Subject): Promise<Scored> {
   const { example, run, observed } = subject;
   const { evaluators, passThreshold } = lab.setup.scoring;
   const unjudged = { passed: false, verdicts: [], judging: spendingOf([]), scripted: false };
-  if (observed.unrehearsed) return { ...unjudged, score: null, error: describeFailure(observed.unrehearsed) };
-  if (run.error && !example.expectedError) return { ...unjudged, score: 0, error: describeFailure(run.error) };
+  if (observed.unrehearsed) return { ...unjudged, score: null, error: describeError(observed.unrehearsed) };
+  if (run.error && !example.expectedError) return { ...unjudged, score: 0, error: describeError(run.error) };
 
   const applying = evaluators.filter(
     ({ type, weight }) => !example.expectedError || (type === 'exact-diff' && weight > 0),

@@ -4,11 +4,11 @@ import { workflowsOf } from '../../client/workflows.ts';
 import { noModelMessage, resolveModels, settingsFor } from '../../plan/models.ts';
 import { Refusal } from '../../plan/refusal.ts';
 import { suggest } from '../../plan/suggest.ts';
-import { checkModels } from '../../store/admission.ts';
-import { loadSuite, type Suite } from '../../store/datasets.ts';
 import { digestOf } from '../../store/digest.ts';
 import { findUnfinished, insertExperiment } from '../../store/experiments.ts';
-import { getLatest, loadVersion, resolveCallees } from '../../store/versions.ts';
+import { checkRunnable } from '../../store/runnable.ts';
+import { loadSuite, type Suite } from '../../store/suites.ts';
+import { getLatest, loadVersion, pinsOf } from '../../store/versions.ts';
 import { StoredDataset } from '../datasets/stored.ts';
 import type { ExperimentOptions, PinnedWorkflow } from '../evaluations.ts';
 import { readEvaluators, strictScoring } from '../evaluators/file.ts';
@@ -83,14 +83,14 @@ function pin(
   return link.withStore(async ({ db }) => {
     const isName = typeof target === 'string';
     const { plan, version } = await (isName ? getLatest(db, target) : loadVersion(db, target.version));
-    if (plan.access === 'disabled') throw new Refusal('workflow_disabled', `The workflow ${plan.name} is disabled.`);
-    const reached = [...(await resolveCallees(db, plan, (isName ? undefined : target.callees) ?? {})).values()];
     const settings = settingsFor(link.config, choice);
-    checkModels(plan, reached, settings);
-    const callees = Object.fromEntries(reached.map((callee) => [callee.plan.name, callee.version]));
+    const reached = await checkRunnable(db, plan, (isName ? undefined : target.callees) ?? {}, settings);
     const asks =
       choice || [plan, ...reached.map((callee) => callee.plan)].some(({ models }) => models.flat().includes('Default'));
-    return { workflow: { name: plan.name, version, callees }, model: asks ? resolveModels(['Default'], settings) : [] };
+    return {
+      workflow: { name: plan.name, version, callees: pinsOf(reached) },
+      model: asks ? resolveModels(['Default'], settings) : [],
+    };
   });
 }
 

@@ -41,7 +41,7 @@ async function start({ config, codecEndpoint }: HostOrder, members: Members): Pr
 async function host(order: HostOrder): Promise<void> {
   const { home } = order.config;
   const members = new Members(order.settings, {
-    async onErrand(errand) {
+    async onErrand(errand): Promise<unknown> {
       const executions = findNearby({ ...order.config.temporal, address: server.address });
       return executions && runErrand(executions, errand);
     },
