@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import type { FastifyRequest } from 'fastify';
+import { Refusal } from '../plan/refusal.ts';
 import { HttpRefusal } from './problems.ts';
 
 declare module 'fastify' {
@@ -65,7 +66,7 @@ export class Access {
       throw new HttpRefusal(403, `Pages of ${origin} may not call this server.`);
     }
     if (!keyless && !this.hasKey(request)) {
-      throw new HttpRefusal(401, 'The API key is missing or wrong. Send it as "Authorization: Bearer <key>".');
+      throw new Refusal('unauthorized', 'The API key is missing or wrong. Send it as "Authorization: Bearer <key>".');
     }
   }
 }

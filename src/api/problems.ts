@@ -14,6 +14,7 @@ export class HttpRefusal extends Error {
 }
 
 const statuses: Record<RefusalCode, number> = {
+  unauthorized: 401,
   not_found: 404,
   invalid_workflow: 422,
   invalid_input: 422,

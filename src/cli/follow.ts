@@ -54,7 +54,10 @@ export async function follow(session: Session, flags: FollowFlags, { earlier, ac
       progress.settle();
     }
     session.signal.throwIfAborted();
-    return handle.read();
+    const run = await handle.read();
+    if (run.status === 'created')
+      throw new UsageError(`${run.id} has not been started, so there is nothing to follow.`);
+    return run;
   };
   try {
     let run = await watch();

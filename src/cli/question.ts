@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { editType } from '../client/review-edits.ts';
 import { asText, isObject, type Json, type JsonObject } from '../plan/json.ts';
 import type { Review } from '../plan/review.ts';
 import { conform, describeProblems } from '../plan/schema.ts';
@@ -65,7 +66,7 @@ async function answerOf({ kind, schema, input }: OpenWait, prompt: Prompt): Prom
   }
 }
 
-async function askEdits(prompt: Prompt, { fields }: Review): Promise<JsonObject> {
+async function askEdits(prompt: Prompt, { fields, schema }: Review): Promise<JsonObject> {
   const example = fields.find((field) => field.needsReview)?.pointer;
   const edits: [string, Json][] = [];
   for (;;) {
@@ -73,9 +74,11 @@ async function askEdits(prompt: Prompt, { fields }: Review): Promise<JsonObject>
     if (!name) return Object.fromEntries(edits);
     const field = fields.find(({ pointer }) => pointer === name || pointer === `/${name}`);
     if (field) {
-      // An edit keeps its field's type, so digits typed for a text field are text.
-      const schema: JsonObject = field.value === null ? {} : { type: typeof field.value };
-      edits.push([field.pointer, (await askValue(prompt, 'New value, or Enter for null', schema)) ?? null]);
+      const type = editType(field, schema);
+      edits.push([
+        field.pointer,
+        (await askValue(prompt, 'New value, or Enter for null', type ? { type } : {})) ?? null,
+      ]);
     } else note(`There is no field ${name}.`, 'red');
   }
 }

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import type { Command } from 'commander';
+import type { ConnectOptions } from '../client/connect.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Client } from '../evals/connect.ts';
@@ -23,11 +24,6 @@ export interface Session {
   signal: AbortSignal;
 }
 
-export interface SessionOptions {
-  /** For a command that sets no work going, and so can share a worker whose settings differ. */
-  anySettings?: boolean;
-}
-
 const patienceMs = 1000;
 
 export function configOf(command: Command): CommandConfig {
@@ -39,7 +35,7 @@ export function configOf(command: Command): CommandConfig {
 export async function withSession(
   command: Command,
   work: (session: Session) => Promise<void>,
-  options: SessionOptions = {},
+  options: Pick<ConnectOptions, 'anySettings'> = {},
 ): Promise<void> {
   const config = configOf(command);
   const { connect } = await import('../evals/connect.ts');

@@ -1,6 +1,7 @@
 import type { Problem } from './schema.ts';
 
 export type RefusalCode =
+  | 'unauthorized'
   | 'not_found'
   | 'invalid_workflow'
   | 'invalid_input'

@@ -12,6 +12,7 @@ Steps:
   - { ExecuteTool: First, Operations: [Pay] }
   - { ExecuteTool: Second, Operations: [Slow], Input: { Name: { Field: Trigger.Name }, Done: true } }
 `,
+  'dataset/examples/unmocked/input.json': '{ "Name": "e" }',
   'other.yaml': 'Ceilings: { Rounds: 3 }',
 });
 
@@ -30,6 +31,8 @@ test.concurrent('commands at once share a host, and none cuts off another', asyn
   });
   expect(await json('cancel', 'run_c', '--config', 'other.yaml')).toMatchObject({ value: { status: 'cancelled' } });
   expect((await c.ended).code).toBe(1);
+  const experiment = (await json('eval', 'chain.yaml')).value.id;
+  expect((await run('experiments', 'delete', experiment, '--config', 'other.yaml')).code).toBe(0);
   releaseA();
   expect(await a.ended).toMatchObject({ code: 0, stdout: 'true\n' });
   releaseB();
@@ -108,6 +111,13 @@ Steps:
   expect(await answer('b', '2')).toMatchObject({ code: 3, value: { waits: [{ id: waits.a }] } });
   expect(await answer('a', '1')).toMatchObject({ code: 0, value: { output: [1, 2] } });
   expect(received.sort()).toEqual(['/pay/a', '/pay/b']);
+});
+
+test.concurrent("a command leaves Temporal's SDK to its host", async ({ expect, onTestFinished }) => {
+  const { start } = await project(onTestFinished, chain);
+  // The input crosses the host's socket, where a line separator must not end a message.
+  const { code, stderr } = await start(['run', 'chain.yaml', '--set', 'Name=a\u2028b'], { NODE_DEBUG: 'module' }).ended;
+  expect([code, stderr.includes('better-sqlite3'), stderr.includes('@temporalio')]).toEqual([0, true, false]);
 });
 
 test.concurrent('--detach needs another command to work the run', async ({ expect, onTestFinished }) => {

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { vi } from 'vitest';
 
@@ -34,6 +34,7 @@ export async function project(onTestFinished, files) {
   }).listen(0, '127.0.0.1');
   await once(service, 'listening');
   for (const [name, content] of Object.entries(files(`http://127.0.0.1:${service.address().port}`))) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   }
 

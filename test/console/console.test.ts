@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { connect } from '../../src/evals/connect.ts';
 import { never, Reply } from '../support/stepwell.ts';
 import { apiKey, noBrowser, useConsole } from './browser.ts';
 import { chat, expense, fetching, payment, receipt, wide } from './workflows.ts';
@@ -140,7 +141,7 @@ describe.skipIf(noBrowser)('the console', () => {
     expect((await run.result()).output).toEqual({ Approved: false, Note: 'x' });
   });
 
-  test('cancels a run, and reruns it from a step', async () => {
+  test('cancels a run, reruns it from a step, and deletes that', async () => {
     const { http } = stepwell;
     http.on('/report', (_, count) => (count === 1 ? never() : { sent: true }));
     const { id } = await stepwell.begin(fetching);
@@ -160,6 +161,12 @@ describe.skipIf(noBrowser)('the console', () => {
     await status('completed');
     expect(shownRun().id).not.toBe(id);
     expect(['/first', '/second', '/report'].map((path) => http.to(path).length)).toEqual([1, 2, 2]);
+
+    const rerun = shownRun();
+    await button('Delete').click();
+    await button('Delete run').click();
+    await see(id, page.getByRole('table'));
+    await expect(rerun.read()).rejects.toMatchObject({ code: 'not_found' });
   });
 
   test('says what ran out, and grants more', async () => {
@@ -251,5 +258,28 @@ describe.skipIf(noBrowser)('the console', () => {
     await button('Compare').click();
     await see('1 regression');
     expect(await page.getByRole('row', { name: /^blue/ }).innerText()).toMatch(/regressed\s+1\.00\s+0\.00/);
+  });
+
+  test('resumes an interrupted experiment, and cancels it', async () => {
+    const { client, config, folder, model } = stepwell;
+    await stepwell.push(chat);
+    for (const word of ['one', 'two']) stepwell.write(`slow/examples/${word}/input.json`, `{"Prompt":"${word}"}`);
+    const held = [];
+    model.replies(() => new Promise((resolve) => held.push(resolve)));
+    const leaver = await connect({ config });
+    const { id } = await leaver.experiments.start('Chat', { dataset: `${folder}/slow`, concurrency: 1 });
+    await expect.poll(() => held.length, { timeout: 30_000 }).toBe(1);
+    await leaver.close();
+    held[0]('first');
+
+    await open(`experiments/${id}`);
+    await button('Resume').click();
+    await button('Resume experiment').click();
+    await see('1 of 2 done');
+    await expect.poll(() => held.length, { timeout: 30_000 }).toBe(2);
+    await button('Cancel').click();
+    await button('Cancel experiment').click();
+    await see(/^cancelled$/);
+    expect((await client.runs.get(`run_${id}_2`).result()).status).toBe('cancelled');
   });
 });

@@ -41,6 +41,15 @@ test('serve starts Temporal and its UI, takes commands by --url, and stops clean
   const [, { id }] = await remote('run', 'Approve', '--detach');
   expect(await remote('resume', id)).toMatchObject([3, { status: 'waiting' }]);
   expect(await remote('answer', id, '--value', '{"Approved":true}')).toMatchObject([0, { output: { Approved: true } }]);
+  await fetch(`${served.url}/v1/workflows/Approve/runs`, {
+    method: 'POST',
+    headers: { authorization: 'Bearer key', 'content-type': 'application/json' },
+    body: '{"id":"run_later","start":false}',
+  });
+  expect(await remote('run', 'Approve', '--id', 'run_later')).toMatchObject([
+    2,
+    { error: { message: expect.stringContaining('run_later has not been started') } },
+  ]);
   expect(existsSync(join(caller, '.stepwell'))).toBe(false);
 
   const stream = await fetch(`${served.url}/v1/runs/${id}/events?follow=forever`, {

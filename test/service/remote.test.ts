@@ -41,9 +41,12 @@ describe('the API key', () => {
     expect((await raw('GET /v1/runs', { ...headers, authorization: 'bearer api-key' })).status).toBe(200);
   });
 
-  test('is named when it is missing', async () => {
-    const keyless = await connect({ url: served.url });
-    await expect(keyless.runs.list()).rejects.toThrow('STEPWELL_API_KEY');
+  test.each([
+    [undefined, 'needs its API key. Check STEPWELL_API_KEY'],
+    ['api-ke', 'did not accept the API key. Check STEPWELL_API_KEY'],
+  ])('is refused as unauthorized when it is %s', async (apiKey, why) => {
+    const refusal = { code: 'unauthorized', message: expect.stringContaining(why) };
+    await expect((await connect({ url: served.url, apiKey })).runs.list()).rejects.toMatchObject(refusal);
   });
 });
 

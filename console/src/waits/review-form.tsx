@@ -1,5 +1,6 @@
 import { type ChangeEvent, type ReactNode, useId, useState } from 'react';
-import { asText, isObject, type Json, type JsonObject, own } from '../../../src/plan/json.ts';
+import { type EditType, editType, keysOf } from '../../../src/client/review-edits.ts';
+import { asText, type Json, own } from '../../../src/plan/json.ts';
 import type { Review, ReviewField, ReviewReason } from '../../../src/plan/review.ts';
 import { counted } from '../format.ts';
 import { Failure } from '../ui/notice.tsx';
@@ -29,7 +30,10 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
   const [limit, setLimit] = useState(firstFields);
   const { busy, error, perform } = useAction();
   const edited = review.fields.filter((field) => (own(texts, field.pointer) ?? textOf(field)) !== textOf(field));
-  const edits = edited.map((field) => [field.pointer, read(texts[field.pointer] ?? '', kindOf(field, review.schema))]);
+  const edits = edited.map((field) => [
+    field.pointer,
+    read(texts[field.pointer] ?? '', editType(field, review.schema)),
+  ]);
   const [marked, others] = [true, false].map((wanted) => review.fields.filter((f) => f.needsReview === wanted));
   const list = (fields: ReviewField[] = []): ReactNode => (
     <div className="stack">
@@ -37,7 +41,7 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
         <Entry
           key={field.pointer}
           field={field}
-          kind={kindOf(field, review.schema)}
+          kind={editType(field, review.schema)}
           text={own(texts, field.pointer) ?? textOf(field)}
           onChange={({ target }) => setTexts({ ...texts, [field.pointer]: target.value })}
         />
@@ -84,7 +88,7 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
 
 interface EntryProps {
   field: ReviewField;
-  kind: string;
+  kind: EditType;
   text: string;
   onChange(event: ChangeEvent<{ value: string }>): void;
 }
@@ -120,29 +124,11 @@ function Entry({ field, kind, text, onChange }: EntryProps): ReactNode {
   );
 }
 
-function keysOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-
 function textOf({ value }: ReviewField): string {
   return value === null ? '' : asText(value);
 }
 
-/** An edit keeps its field's type. A null has none, so it takes the schema's. */
-function kindOf({ value, pointer }: ReviewField, schema: JsonObject | undefined): string {
-  if (value !== null) return typeof value;
-  const declared = keysOf(pointer).reduce<Json | undefined>((at, key) => {
-    if (!isObject(at)) return undefined;
-    return isObject(at.properties) ? own(at.properties, key) : at.items;
-  }, schema);
-  const type = isObject(declared) ? [declared.type].flat().find((name) => name !== 'null') : undefined;
-  return type === 'integer' ? 'number' : String(type);
-}
-
-function read(text: string, kind: string): Json {
+function read(text: string, kind: EditType): Json {
   if (text === '') return null;
   if (kind === 'number') return Number(text);
   return kind === 'boolean' ? text === 'true' : text;

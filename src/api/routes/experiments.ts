@@ -162,6 +162,7 @@ export const experimentRoutes: Routes = (app, api) => {
         ...ofExperiment,
         operationId: 'cancelExperiment',
         summary: 'Cancel an experiment and its runs',
+        body: exactly({}),
         response: theProgress(200),
       },
     },

@@ -46,7 +46,9 @@ function add(
     .description(description)
     .argument('<experiment>')
     .action((id: string, flags: ReportFlags) =>
-      withSession(command, (session) => act(session, session.stepwell.experiments.get(id), flags)),
+      withSession(command, (session) => act(session, session.stepwell.experiments.get(id), flags), {
+        anySettings: name !== 'resume',
+      }),
     );
 }
 

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 import type { RunHandle } from '../../client/stepwell.ts';
 import { hasEnded } from '../../plan/run.ts';
-import { UsageError } from '../exit.ts';
 import { follow } from '../follow.ts';
 import { outOption } from '../out-folder.ts';
 import { withSession } from '../session.ts';
@@ -15,8 +14,7 @@ export const command: Command = new Command('resume')
       const run = session.stepwell.runs.get(id);
       const act = async (): Promise<RunHandle> => {
         const { status } = await run.read();
-        if (status === 'created') throw new UsageError(`${id} has not been started, so there is nothing to resume.`);
-        if (!hasEnded(status)) await session.stepwell.attach();
+        if (status !== 'created' && !hasEnded(status)) await session.stepwell.attach();
         return run;
       };
       await follow(session, flags, { earlier: run, act });

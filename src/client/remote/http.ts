@@ -120,6 +120,11 @@ export class Http {
       signal,
     });
     if (response.ok) return response;
+    if (response.status === 401) {
+      await response.body?.cancel();
+      const why = this.#authorization.authorization ? 'did not accept the API key' : 'needs its API key';
+      throw new Refusal('unauthorized', `Stepwell at ${this.#base} ${why}. Check STEPWELL_API_KEY.`);
+    }
     if (response.headers.get('content-type')?.startsWith('application/problem+json'))
       throw refusalOf(response.status, (await response.json()) as ProblemBody);
     await response.body?.cancel();
@@ -134,7 +139,6 @@ export class Http {
 
 function refusalOf(status: number, { code, title, detail, problems, diagnostics }: ProblemBody): Refusal {
   if (diagnostics) return new InvalidWorkflow(diagnostics);
-  if (status === 401) return new Refusal('invalid_input', 'The server needs its API key. Check STEPWELL_API_KEY.');
   // A problem that HTTP itself caused has only its status's name for a code.
   const isOfHttp = code === title.toLowerCase().replaceAll(' ', '_') && code !== 'not_found' && code !== 'conflict';
   if (isOfHttp) return new Refusal(status < 500 ? 'invalid_input' : 'unavailable', detail);
