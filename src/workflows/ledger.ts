@@ -133,8 +133,8 @@ function take(context: Context, allowances: Allowance[], need: Need, { hold, out
 
   function settle(outcome?: Outcome): void {
     const used = outcome && need.model ? usageOf(context, outcome) : { Tokens: 0, Cost: 0 };
-    // What a lost or aborted request used is not known, so its reservation stands, as far as a limit made it hold anything.
-    const lost = (outcome?.lost ?? 0) + Number(outcome?.failure?.code === 'out_of_time');
+    // What such a request used is not known, so its reservation stands, as far as a limit made it hold anything.
+    const lost = outcome ? unreported(outcome) : 0;
     const neverSent = !need.model && outcome?.failure?.delivery === 'unsent';
     for (const { allowance, flight } of flights) {
       const { account, held } = allowance;
@@ -148,6 +148,14 @@ function take(context: Context, allowances: Allowance[], need: Need, { hold, out
     }
   }
   return { output, cappedBy, timeLeftMs: Number.isFinite(timeLeftMs) ? timeLeftMs : undefined, settle };
+}
+
+/** How many of a try's requests were lost, cut off or given up on before their provider said what they used. */
+function unreported({ lost = 0, failure, model }: Outcome): number {
+  const silent = model?.failures.filter(
+    (tried) => tried.failure.code === 'timeout' && !model.usage.some((used) => used.model === tried.model),
+  );
+  return lost + Number(failure?.code === 'out_of_time') + (silent?.length ?? 0);
 }
 
 function usageOf({ turn: { state } }: Context, outcome: Outcome): { Tokens: number; Cost: number } {

@@ -5,10 +5,11 @@ import { expectSoundLog, flow, scenarios } from './scenarios.ts';
 
 const items = (count, concurrency = 1) =>
   `{ ForEach: Each, Items: ${JSON.stringify([...Array(count).keys()])}, Concurrency: ${concurrency}, Operations: [Get], Input: { n: { Field: Item } } }`;
-const config = {
+const config = ({ model }) => ({
+  Providers: { hasty: { Kind: 'OpenAICompatible', BaseUrl: model.url, Timeout: 'PT0.1S' } },
   Prices: { 'mock/main': { Input: 1000, Output: 2000 } },
   Ceilings: { Rounds: 6, Items: 50, CallsPerReply: 3 },
-};
+});
 
 scenarios({ config }, (sw) => {
   test('parallel work never passes a limit, and BestEffort keeps the list so far', async () => {
@@ -151,16 +152,18 @@ Steps: [${items(10, 10)}, { Wait: Pause, Question: Go on? }, { ExecuteTool: Hang
     expect(run.usage.workingMs).toBeLessThan(2900);
   });
 
-  test('a request that Duration cuts off has spent the tokens that it reserved', async () => {
+  test.each([
+    ['Duration', 'Duration: PT0.1S', 'mock/main'],
+    ["its provider's Timeout", 'Rounds: 5', 'hasty/main'],
+  ])('a request that %s cuts off has spent the tokens that it reserved', async (_, limit, model) => {
     sw.model.replies(never);
     const run = await sw.run(
-      flow(
-        '{ Budget: { Duration: PT0.1S, Tokens: 1000 }, OnExhausted: { Return: late }, Steps: [{ ModelCall: M, MaxTokens: 600 }] }',
-      ),
+      flow(`
+Budget: { Tokens: 600, ${limit} }
+OnExhausted: { Return: spent }
+Steps: [{ ModelCall: M, Model: ${model}, Attempts: 2 }]`),
     );
-    expect(run).toMatchObject({ output: 'late', usage: { rounds: 1 } });
-    expect(run.usage.tokens).toBeGreaterThan(600);
-    expect(run.usage.tokens).toBeLessThan(700);
+    expect(run).toMatchObject({ output: 'spent', usage: { rounds: 1, tokens: 600 } });
   });
 
   test("a Scope's Clarification ends with the Scope", async () => {
