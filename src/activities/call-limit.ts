@@ -20,7 +20,7 @@ export function isOver(run: RunRow | undefined, { turn, hook }: CallOrder): bool
 }
 
 /** Ends a try at its timeout, when the budgets' time runs out, or when its run is cancelled. */
-export function limitOf(services: Services, order: CallOrder, abandoned?: AbortSignal): CallLimit {
+export function limitOf(services: Services, order: CallOrder, abandoned?: Promise<never>): CallLimit {
   const activity = Context.current();
   const { request, timeLeftMs = Number.POSITIVE_INFINITY } = order;
   const repeatable = isRepeatable(request);
@@ -44,7 +44,7 @@ export function limitOf(services: Services, order: CallOrder, abandoned?: AbortS
       reject(reason);
       controller.abort();
     };
-    abandoned?.addEventListener('abort', () => giveUp(abandoned.reason));
+    abandoned?.catch(giveUp);
 
     activity.cancelled.catch(async (cancellation: unknown) => {
       // Temporal also cancels an activity that it has given up on. A side effect then goes on, so that its outcome is known.

@@ -1,41 +1,24 @@
 import { Context } from '@temporalio/activity';
 import type { Config } from '../config/config.ts';
-import { type CallOrder, type CallRequest, callId, isRepeatable, type Outcome } from '../plan/call.ts';
+import { type CallOrder, isRepeatable, type Outcome } from '../plan/call.ts';
 import { type Failure, failureOf } from '../plan/failure.ts';
-import type { Db } from '../store/database.ts';
-import { digestOf } from '../store/digest.ts';
-import { listAsWritten } from '../store/files.ts';
-import { claimCall, type Entry, findOutcome, settleCall, type Trace } from '../store/journal.ts';
-import type { RunRow } from '../store/tables.ts';
-import { isOver, limitOf } from './call-limit.ts';
-import { recordWith } from './recording.ts';
+import type { Trace } from '../store/journal.ts';
+import { type CallJournal, entryOf, type Settlement } from './call-journal.ts';
+import { limitOf } from './call-limit.ts';
 import type { Services } from './services.ts';
 import { redact } from './tools/secrets.ts';
 
-/** What a try gave. `commit` stores what belongs with it, in the transaction that journals it, and may add to it. */
-export type Result = Omit<Outcome, 'startedAt' | 'endedAt' | 'lost'> & {
-  commit?(tx: Db, run: RunRow): Promise<Partial<Outcome>>;
-};
+/** What a try gave. */
+export type Result = Omit<Outcome, 'startedAt' | 'endedAt' | 'lost'> & Pick<Settlement, 'commit'>;
 
 export interface Try {
   signal: AbortSignal;
   /** How many times the call has been lost with its worker. */
   lost: number;
-  /** Runs `work` in a transaction, after the events that ride on the call. */
-  write<T>(work: (tx: Db, run: RunRow) => Promise<T>, light?: boolean): Promise<T>;
+  write: CallJournal['write'];
 }
 
 const mostPickups = 3;
-/** The events that ride on a call share its commit, unless it takes longer than this. */
-const rideMs = 25;
-
-/** What makes two requests the same. A budget's cap and the reason for a retry do not. */
-function fingerprintOf(request: CallRequest): string {
-  if (request.kind === 'tool')
-    return digestOf([request.locator, request.input, request.sealed, request.resumed, request.returns]);
-  const { maxTokens, metered, correction, ...asked } = request;
-  return digestOf(asked);
-}
 
 /** Masks secrets in what came from outside. The outcome's own keys are left alone, even if a secret spells one. */
 export function redactOutcome<T extends Partial<Outcome>>(config: Config, outcome: T): T {
@@ -49,11 +32,6 @@ export function redactOutcome<T extends Partial<Outcome>>(config: Config, outcom
   };
 }
 
-export function entryOf(order: CallOrder): Entry {
-  const { run, turn, address, ownStep, request } = order;
-  return { runId: run.id, id: callId(order), turn, address, ownStep, fingerprint: fingerprintOf(request) };
-}
-
 function failedNow(failure: Failure): Outcome {
   const now = Date.now();
   return { startedAt: now, endedAt: now, failure };
@@ -64,41 +42,27 @@ export interface Call {
   perform(attempt: Try): Promise<Result>;
   /** What the journal had of the call a moment ago. */
   trace: Trace | undefined;
-  /** Gives the call up, once no activity is left to be cancelled. */
-  abandoned?: AbortSignal;
+  /** Rejects to give the call up, once no activity is left to be cancelled. */
+  abandoned?: Promise<never>;
 }
 
 /** Makes one try of a call, at most once if it is a side effect, and journals its outcome before giving it. */
-export async function journalled(services: Services, { order, perform, trace, abandoned }: Call): Promise<Outcome> {
+export async function journalled(
+  services: Services,
+  journal: CallJournal,
+  { order, perform, trace, abandoned }: Call,
+): Promise<Outcome> {
+  if (trace?.outcome) return journal.carry().then(() => trace.outcome as Outcome);
   const { info } = Context.current();
   const queuedMs = Date.now() - info.currentAttemptScheduledTimestampMs;
   const entry = entryOf(order);
   const repeatable = isRepeatable(order.request);
-  let { batch } = order;
-  const write: Try['write'] = async (work, light) => {
-    const result = await recordWith(services, entry.runId, batch, work, light);
-    batch = undefined;
-    return result;
-  };
-  const settle = ({ commit, ...outcome }: Result & Outcome): Promise<Outcome> =>
-    write(async (tx, run) => {
-      const standing = await settleCall(tx, entry, { ...outcome, ...(await commit?.(tx, run)) });
-      if (standing.files) await listAsWritten(tx, entry.runId, standing.files);
-      return standing;
-    });
-
-  const known = trace?.outcome;
-  if (known) return batch ? write(async () => known) : known;
   let lost = 0;
   // Temporal counts an activity's attempts, so a harmless call needs no claim at first. It does not count a local one's.
   if (!repeatable || trace || info.attempt > 1 || info.isLocal) {
-    const claim = await write(async (tx, run) => {
-      const over = { code: 'cancelled', message: 'The turn is over.', retryable: false, delivery: 'unsent' } as const;
-      if (isOver(run, order)) return failedNow(over);
-      const claims = await claimCall(tx, entry, repeatable && info.attempt > 1 ? 2 : 1);
-      return (claims > 1 ? await findOutcome(tx, entry.runId, entry.id) : undefined) ?? claims;
-      // A harmless call's claim only counts its pickups, so it can wait for the sync of its outcome.
-    }, repeatable);
+    const claim = await journal.claim({ order, entry, ifFirst: repeatable && info.attempt > 1 ? 2 : 1 });
+    if (claim === 'over')
+      return failedNow({ code: 'cancelled', message: 'The turn is over.', retryable: false, delivery: 'unsent' });
     if (typeof claim === 'object') return claim;
     const message = 'The worker that was making the call was lost.';
     // Not journalled: the silent worker may be alive, and its outcome may still come.
@@ -106,39 +70,35 @@ export async function journalled(services: Services, { order, perform, trace, ab
       return failedNow({ code: 'worker_lost', message, retryable: true, delivery: 'unknown' });
     lost = claim - 1;
     if (lost > mostPickups) {
-      return settle({
-        ...failedNow({ code: 'worker_lost', message: `${message} That happened ${lost} times.`, retryable: true }),
-        lost,
-      });
+      const failure = { code: 'worker_lost', message: `${message} That happened ${lost} times.`, retryable: true };
+      return journal.settle({ entry, outcome: { ...failedNow(failure), lost } });
     }
   }
 
-  const early = batch && setTimeout(() => void write(async () => {}).catch(() => {}), rideMs);
   const startedAt = Date.now();
-  const finish = ({ commit, ...result }: Result): Result & Outcome => ({
-    ...redactOutcome(services.config, result),
-    commit,
-    startedAt,
-    endedAt: Date.now(),
-    lost: lost || undefined,
-  });
+  const finish = ({ commit, ...result }: Result): Settlement => {
+    const times = { startedAt, endedAt: Date.now(), lost: lost || undefined };
+    return { entry, outcome: Object.assign(redactOutcome(services.config, result), times), commit };
+  };
   const limit = limitOf(services, order, abandoned);
   // A fault of ours is this try's failure. Thrown, it would pass for a lost worker, and the call would be sent again.
-  const work = perform({ signal: limit.signal, lost, write }).catch(
+  const work = perform({ signal: limit.signal, lost, write: journal.write }).catch(
     (error: unknown): Result => ({ failure: failureOf(error) }),
   );
+  journal.callBegan();
+  let ended: Settlement;
   try {
-    const result = await Promise.race([limit.reached, work]);
-    const outcome = finish(result);
-    if (outcome.failure?.code === 'out_of_time')
-      outcome.endedAt = Math.max(outcome.endedAt, startedAt + (order.timeLeftMs ?? 0));
-    services.observer?.called(order, outcome, queuedMs);
-    if (repeatable || outcome.failure?.delivery !== 'unknown') return await settle(outcome);
-    // A tool that goes on after its time limit may still tell what happened.
-    void work.then((late) => (late.failure ? undefined : settle(finish(late)))).catch(() => {});
-    return outcome;
+    ended = finish(await Promise.race([limit.reached, work]));
   } finally {
-    clearTimeout(early);
+    journal.callEnded();
     limit.release();
   }
+  const { outcome } = ended;
+  if (outcome.failure?.code === 'out_of_time')
+    outcome.endedAt = Math.max(outcome.endedAt, startedAt + (order.timeLeftMs ?? 0));
+  services.observer?.called(order, outcome, queuedMs);
+  if (repeatable || outcome.failure?.delivery !== 'unknown') return journal.settle(ended);
+  // A tool that goes on after its time limit may still tell what happened.
+  void work.then((late) => (late.failure ? undefined : journal.settle(finish(late)))).catch(() => {});
+  return outcome;
 }

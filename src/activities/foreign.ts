@@ -1,8 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { tsToMs } from '@temporalio/common';
 import type { CallOrder, Outcome, ToolRequest } from '../plan/call.ts';
-import { claimCall, settleCall } from '../store/journal.ts';
-import { entryOf, redactOutcome } from './call.ts';
+import { claimCalls, settleCalls } from '../store/journal.ts';
+import { redactOutcome } from './call.ts';
+import { entryOf } from './call-journal.ts';
 import { recordWith } from './recording.ts';
 import type { Services } from './services.ts';
 import { judgeResult } from './tool-call.ts';
@@ -23,8 +24,9 @@ export async function settleForeign(
   const judged = value === undefined ? {} : judgeResult(order.request, value, config.ceilings.ValueSize);
   const outcome = redactOutcome(config, { ...rest, ...span, ...judged });
   return recordWith(services, order.run.id, undefined, async (tx) => {
-    if (outcome.failure?.delivery !== 'unknown') return settleCall(tx, entryOf(order), outcome);
-    await claimCall(tx, entryOf(order));
+    const call = { entry: entryOf(order), outcome };
+    if (outcome.failure?.delivery !== 'unknown') return (await settleCalls(tx, [call]))[0] as Outcome;
+    await claimCalls(tx, [call]);
     return outcome;
   });
 }

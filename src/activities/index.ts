@@ -11,7 +11,7 @@ import { findOutcome, reuseId } from '../store/journal.ts';
 import { getLatest } from '../store/versions.ts';
 import { waitFingerprint } from '../store/waits.ts';
 import { judgeAnswer, timeOutWait } from './answers.ts';
-import { entryOf } from './call.ts';
+import { entryOf } from './call-journal.ts';
 import { collectChild, startChild } from './children.ts';
 import { settleForeign } from './foreign.ts';
 import { readGuard, writeGuard } from './guards.ts';

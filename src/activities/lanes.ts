@@ -6,7 +6,8 @@ import { Refusal } from '../plan/refusal.ts';
 import { beatFor, findTraces, type Trace } from '../store/journal.ts';
 import { Packer, Stored } from '../store/values.ts';
 import { storedPayload } from '../temporal/codec.ts';
-import { type Call, entryOf, journalled } from './call.ts';
+import { type Call, journalled } from './call.ts';
+import { CallJournal, entryOf } from './call-journal.ts';
 import { isOver } from './call-limit.ts';
 import { recordWith } from './recording.ts';
 import { persist, type Services } from './services.ts';
@@ -45,12 +46,11 @@ export async function callAlone(services: Services, order: CallOrder, perform: C
   const here = services.lingering.get(keyOf(order));
   const look = async (): Promise<Trace | undefined> =>
     (await persist(() => findTraces(services.store.db, order.run.id, [id]))).get(id);
-  const carry = (): Promise<void> => recordWith(services, order.run.id, order.batch, async () => {});
-  if (here)
-    return asResult(
-      order.run.id,
-      (await Promise.race([Promise.all([here, order.batch && carry()]), activity.cancelled]))[0],
-    );
+  const journal = new CallJournal(services, order);
+  if (here) {
+    const [outcome] = await Promise.race([Promise.all([here, journal.carry()]), activity.cancelled]);
+    return asResult(order.run.id, outcome);
+  }
 
   let trace = await look();
   for (let heardAt = Date.now(); trace?.beats && !trace.outcome && Date.now() - heardAt < silenceMs; ) {
@@ -59,7 +59,7 @@ export async function callAlone(services: Services, order: CallOrder, perform: C
     trace = await look();
     if (trace?.beats !== beats) heardAt = Date.now();
   }
-  return asResult(order.run.id, await journalled(services, { order, perform, trace }));
+  return asResult(order.run.id, await journalled(services, journal, { order, perform, trace }));
 }
 
 /**
@@ -71,17 +71,22 @@ export async function callTools(services: Services, orders: CallOrder<ToolReques
   if (!first) return [];
   const traces = await persist(() => findTraces(services.store.db, first.run.id, orders.map(callId)));
   const outcomes: GroupOutcome = orders.map(() => null);
+  const journal = new CallJournal(services, first);
+  let abandon = (_reason: unknown): void => {};
+  const abandoned = new Promise<never>((_, reject) => {
+    abandon = reject;
+  });
+  abandoned.catch(() => {});
   const calls = orders.flatMap((order, index) => {
     const trace = traces.get(callId(order));
     if (trace?.beats && !trace.outcome) return [];
-    const abandon = new AbortController();
     const perform: Call['perform'] = ({ signal }) => performTool(services, order, signal);
-    const made = journalled(services, { order, perform, trace, abandoned: abandon.signal }).then((outcome) => {
+    const made = journalled(services, journal, { order, perform, trace, abandoned }).then((outcome) => {
       outcomes[index] = outcome;
       return outcome;
     });
     // What the journal already has is always waited for, so that a chain which is run again takes the same course.
-    return [{ order, index, abandon, made, known: trace?.outcome !== undefined }];
+    return [{ order, index, made, known: trace?.outcome !== undefined }];
   });
 
   let timer: NodeJS.Timeout | undefined;
@@ -93,10 +98,7 @@ export async function callTools(services: Services, orders: CallOrder<ToolReques
   const result = [...outcomes];
   if (result.includes(null)) {
     const slow = calls.filter(({ index }) => result[index] === null);
-    await Promise.all([
-      recordWith(services, first.run.id, first.batch, async () => {}),
-      ...slow.map(({ order, made, abandon }) => linger(services, order, made, abandon)),
-    ]);
+    await Promise.all([journal.carry(), ...slow.map(({ order, made }) => linger(services, order, made, abandon))]);
   }
   return asResult(first.run.id, result);
 }
@@ -106,14 +108,14 @@ async function linger(
   services: Services,
   order: CallOrder,
   made: Promise<Outcome>,
-  abandon: AbortController,
+  abandon: (reason: unknown) => void,
 ): Promise<void> {
   const beat = (beats: number): Promise<void> =>
     recordWith(services, order.run.id, undefined, async (tx, run) => {
       if (isOver(run, order)) throw new Refusal('conflict', 'The turn is over.');
       await beatFor(tx, entryOf(order), beats);
     }).catch((error: unknown) => {
-      if (error instanceof Refusal) abandon.abort(error);
+      if (error instanceof Refusal) abandon(error);
     });
   const ended = new AbortController();
   const end = (): void => ended.abort();

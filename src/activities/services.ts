@@ -6,6 +6,7 @@ import type { CallOrder, Outcome } from '../plan/call.ts';
 import { FailureError, messageOf } from '../plan/failure.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { RunSummary } from '../plan/run.ts';
+import type { Opening } from '../plan/turn.ts';
 import type { Store } from '../store/store.ts';
 import type { Executions } from '../temporal/executions.ts';
 import type { Toolbox } from './tools/toolbox.ts';
@@ -18,6 +19,8 @@ export interface Services {
   executions: Executions;
   /** The calls that have outlasted their activity on this worker, by run and id. */
   lingering: Map<string, Promise<Outcome>>;
+  /** By version, which operations were quick in the last turn that ended here. */
+  quick: Map<string, Opening['quick']>;
   observer?: Observer;
   /** Makes turns continue as new after this many calls. */
   handOverAfter?: number;

@@ -27,6 +27,8 @@ const loaders: BuiltinLoaders = {
   ...aiLoaders,
 };
 
+const loaded = new Map<string, Awaited<ReturnType<BuiltinLoaders[string]>>>();
+
 export async function performTool(
   services: Services,
   order: CallOrder<ToolRequest>,
@@ -89,7 +91,9 @@ async function runBuiltin(name: string, given: Json, context: ToolContext): Prom
     const message = `The input of ${name} is not valid: ${describeProblems(problems)}.`;
     throw new FailureError('invalid_input', message, { delivery: 'unsent' });
   }
-  return (await load())(value as never, context);
+  const run = loaded.get(name) ?? (await load());
+  loaded.set(name, run);
+  return run(value as never, context);
 }
 
 /** Renders the templates that name secrets. The result never leaves the activity. */

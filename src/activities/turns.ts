@@ -25,6 +25,8 @@ export interface OpenRequest extends TurnStart {
   input?: Json;
 }
 
+const versionsKept = 1000;
+
 /** Runs `work`, and gives a refusal back as a failure. */
 export async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: Failure }> {
   try {
@@ -52,10 +54,11 @@ export async function openTurn(
   return opened;
 }
 
-function takeTurn({ store }: Services, { runId, turn, execution }: OpenRequest): Promise<RunRow> {
+/** A lost task that opens the turn again must take the same lanes, so what the worker knows is pinned with the turn. */
+function takeTurn({ store, quick }: Services, { runId, turn, execution }: OpenRequest): Promise<RunRow> {
   return writeRun(store, runId, async (tx, run) => {
     if (run.turn === turn && run.execution === null && !hasEnded(run.status))
-      await updateRun(tx, run, { execution, status: 'running' });
+      await updateRun(tx, run, { execution, status: 'running', quick: JSON.stringify(quick.get(run.version) ?? {}) });
     return run;
   });
 }
@@ -84,10 +87,13 @@ export async function endTurn(
   runId: string,
   batch: Batch,
   { head, pending, length, tokens }: Pick<Conversation, 'head' | 'pending' | 'length' | 'tokens'>,
+  quick: Opening['quick'],
 ): Promise<void> {
   const last = await reconciled(services, runId, batch);
   await recordWith(services, runId, last, async (tx, run) => {
     if (run.turn !== batch.turn) return;
+    if (services.quick.size >= versionsKept) services.quick.clear();
+    services.quick.set(run.version, quick);
     await updateRun(tx, run, {
       conversation: JSON.stringify({ head: await appendMessages(tx, runId, head, pending), length, tokens }),
     });

@@ -34,6 +34,8 @@ export interface Opening {
   rehearsal?: Rehearsal;
   /** For a rerun: the addresses at which the first run's outcomes may be reused. */
   reusable: string[];
+  /** Whether each operation's calls were quick in the last turn of this version that the worker ended. */
+  quick: Record<string, boolean>;
   /** The run that waits for this one to end. */
   parent?: string;
   /** Continues as new after this many calls, however short the history. */

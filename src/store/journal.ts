@@ -1,5 +1,7 @@
 import type { Outcome } from '../plan/call.ts';
 import type { Db } from './database.ts';
+import { type Rows, statement } from './statement.ts';
+import type { Tables } from './tables.ts';
 import { largestInline, loadValue, loadValues, Packer, saveValue } from './values.ts';
 
 /** Names one try of one call. */
@@ -13,9 +15,62 @@ export interface Entry {
   fingerprint: string;
 }
 
-function rowOf({ runId, id, turn, address, ownStep, fingerprint }: Entry) {
-  return { run_id: runId, id, turn, address, step: JSON.stringify(ownStep ?? null), fingerprint, beats: 0 };
+type CallRow = Tables['calls'];
+
+function rowOf(
+  { runId, id, turn, address, ownStep, fingerprint }: Entry,
+  claims: number,
+  outcome?: Pick<CallRow, 'ok' | 'outcome'>,
+): CallRow {
+  const step = JSON.stringify(ownStep ?? null);
+  return {
+    run_id: runId,
+    id,
+    turn,
+    address,
+    step,
+    fingerprint,
+    claims,
+    beats: 0,
+    ok: outcome?.ok ?? 0,
+    outcome: outcome?.outcome ?? null,
+  };
 }
+
+const selectTraces = statement((db, rows: Rows<{ runId: string; id: string }>) =>
+  db
+    .selectFrom('calls')
+    .select(['id', 'beats', 'outcome'])
+    .where('run_id', '=', rows[0].runId)
+    .where(
+      'id',
+      'in',
+      rows.map(({ id }) => id),
+    ),
+);
+
+const upsertClaims = statement((db, rows: Rows<CallRow>) =>
+  db
+    .insertInto('calls')
+    .values(rows)
+    .onConflict((clash) =>
+      clash.columns(['run_id', 'id']).doUpdateSet((eb) => ({ claims: eb('calls.claims', '+', 1) })),
+    )
+    .returning(['id', 'claims']),
+);
+
+const upsertOutcomes = statement((db, rows: Rows<CallRow>) =>
+  db
+    .insertInto('calls')
+    .values(rows)
+    .onConflict((clash) =>
+      clash
+        .columns(['run_id', 'id'])
+        .doUpdateSet((eb) => ({ ok: eb.ref('excluded.ok'), outcome: eb.ref('excluded.outcome') }))
+        .where('calls.outcome', 'is', null),
+    )
+    .returning('id'),
+);
 
 /** The id under which a rerun holds the first run's outcome at an address. */
 export function reuseId(address: string): string {
@@ -42,8 +97,10 @@ export interface Trace {
 
 /** The traces of those of a run's calls that have one. */
 export async function findTraces(db: Db, runId: string, ids: string[]): Promise<Map<string, Trace>> {
-  const query = db.selectFrom('calls').select(['id', 'beats', 'outcome']).where('run_id', '=', runId);
-  const rows = await query.where('id', 'in', ids).execute();
+  const rows = await selectTraces(
+    db,
+    ids.map((id) => ({ runId, id })),
+  );
   const texts = rows.map((row) => row.outcome ?? 'null');
   const outcomes = await loadValues<Outcome | null>(db, runId, texts);
   return new Map(rows.map(({ id, beats }, i) => [id, { beats, outcome: outcomes[i] ?? undefined }]));
@@ -51,41 +108,42 @@ export async function findTraces(db: Db, runId: string, ids: string[]): Promise<
 
 /** Says that a worker is still making a call, or with 0 that it no longer is. */
 export async function beatFor(tx: Db, entry: Entry, beats: number): Promise<void> {
-  const insert = tx.insertInto('calls').values({ ...rowOf(entry), beats, claims: 1, ok: 0, outcome: null });
+  const insert = tx.insertInto('calls').values({ ...rowOf(entry, 1), beats });
   await insert.onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet({ beats })).execute();
 }
 
-/** Takes a call up, and gives how many have done so, this one included. Only the first may send a side effect. */
-export async function claimCall(tx: Db, entry: Entry, ifFirst = 1): Promise<number> {
-  const { claims } = await tx
-    .insertInto('calls')
-    .values({ ...rowOf(entry), claims: ifFirst, ok: 0, outcome: null })
-    .onConflict((clash) =>
-      clash.columns(['run_id', 'id']).doUpdateSet((eb) => ({ claims: eb('calls.claims', '+', 1) })),
-    )
-    .returning('claims')
-    .executeTakeFirstOrThrow();
-  return claims;
+/**
+ * Takes calls of one run up, and gives for each how many have done so, this one included. Only the first may send a
+ * side effect. `ifFirst` is the count for a call that the journal has not heard of.
+ */
+export async function claimCalls(tx: Db, claims: { entry: Entry; ifFirst?: number }[]): Promise<number[]> {
+  const rows = await upsertClaims(
+    tx,
+    claims.map(({ entry, ifFirst = 1 }) => rowOf(entry, ifFirst)),
+  );
+  const counts = new Map(rows.map((row) => [row.id, row.claims]));
+  return claims.map(({ entry }) => counts.get(entry.id) as number);
 }
 
-/** Journals an outcome unless the call has one, and gives the one that stands. */
-export async function settleCall(tx: Db, entry: Entry, given: Outcome): Promise<Outcome> {
-  const packer = new Packer();
-  const packed = packer.pack(given.value);
-  const stored = packer.size > largestInline ? packer.name(packed) : undefined;
-  const outcome = stored ? { ...given, hash: stored.hash } : given;
-  const settled = {
-    ok: Number(!outcome.failure),
-    outcome: packer.pack(stored ? { ...outcome, value: stored } : outcome),
-  };
-  await packer.save(tx, entry.runId);
-  const won = await tx
-    .insertInto('calls')
-    .values({ ...rowOf(entry), claims: 1, ...settled })
-    .onConflict((clash) => clash.columns(['run_id', 'id']).doUpdateSet(settled).where('calls.outcome', 'is', null))
-    .returning('id')
-    .executeTakeFirst();
-  return (won ? undefined : await findOutcome(tx, entry.runId, entry.id)) ?? outcome;
+/** Journals the outcomes of those of a run's calls that have none, and gives the outcomes that stand. */
+export async function settleCalls(tx: Db, calls: { entry: Entry; outcome: Outcome }[]): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  const rows: CallRow[] = [];
+  for (const { entry, outcome: given } of calls) {
+    const packer = new Packer();
+    const packed = packer.pack(given.value);
+    const stored = packer.size > largestInline ? packer.name(packed) : undefined;
+    const outcome = stored ? { ...given, hash: stored.hash } : given;
+    const text = packer.pack(stored ? { ...outcome, value: stored } : outcome);
+    outcomes.push(outcome);
+    rows.push(rowOf(entry, 1, { ok: Number(!outcome.failure), outcome: text }));
+    await packer.save(tx, entry.runId);
+  }
+  const won = new Set((await upsertOutcomes(tx, rows)).map(({ id }) => id));
+  for (const [index, { run_id, id }] of rows.entries()) {
+    if (!won.has(id)) outcomes[index] = (await findOutcome(tx, run_id, id)) as Outcome;
+  }
+  return outcomes;
 }
 
 /** Completes a claimed entry with a value that a person gave. */

@@ -1,8 +1,17 @@
 import { sql } from 'kysely';
 import type { Message } from '../plan/message.ts';
-import { chunks, type Db } from './database.ts';
+import type { Db } from './database.ts';
 import { digest } from './digest.ts';
+import { type Rows, statement } from './statement.ts';
+import type { Tables } from './tables.ts';
 import { loadValues, Packer } from './values.ts';
+
+const insertMessages = statement((db, rows: Rows<Tables['messages']>) =>
+  db
+    .insertInto('messages')
+    .values(rows)
+    .onConflict((clash) => clash.doNothing()),
+);
 
 /** Stores messages after `head`, and gives the new head. An id follows from the content, so a repeat adds nothing. */
 export async function appendMessages(
@@ -20,10 +29,7 @@ export async function appendMessages(
     return { run_id: runId, id: last, parent, body };
   });
   await packer.save(tx, runId);
-  for (const chunk of chunks(rows)) {
-    const insert = tx.insertInto('messages').values(chunk);
-    await insert.onConflict((clash) => clash.doNothing()).execute();
-  }
+  await insertMessages(tx, rows);
   return last;
 }
 

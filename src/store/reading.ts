@@ -8,7 +8,7 @@ import { workflowId } from '../plan/workflow-ref.ts';
 import type { Db } from './database.ts';
 import { writtenFiles } from './files.ts';
 import type { RunRow } from './tables.ts';
-import { loadValue, loadValues } from './values.ts';
+import { hasParts, loadValue, loadValues } from './values.ts';
 import { openWaitsOf } from './waits.ts';
 
 const summaryColumns = [
@@ -132,10 +132,9 @@ export async function listRuns(
   return pageOf(rows, rows.map(summaryOf), limit, (row) => [row.created_at, row.id]);
 }
 
-export async function listWaits(
-  db: Db,
-  paging: Paging,
-): Promise<{ items: (OpenWait & { runId: string; workflow: string; raisedAt: string })[]; next: string | null }> {
+type ListedWait = OpenWait & { runId: string; workflow: string; raisedAt: string };
+
+export async function listWaits(db: Db, paging: Paging): Promise<{ items: ListedWait[]; next: string | null }> {
   const limit = limitOf(paging);
   let query = db
     .selectFrom('waits')
@@ -152,13 +151,10 @@ export async function listWaits(
     .orderBy('id')
     .limit(limit + 1)
     .execute();
-  const items = await Promise.all(
-    rows.map(async (row) => ({
-      ...(await loadValue<OpenWait>(db, row.run_id, row.body)),
-      runId: row.run_id,
-      workflow: row.workflow ?? '',
-      raisedAt: new Date(row.raised_at).toISOString(),
-    })),
-  );
+  const items: ListedWait[] = [];
+  for (const { run_id: runId, body, workflow, raised_at } of rows.slice(0, limit)) {
+    const wait = hasParts(body) ? await loadValue<OpenWait>(db, runId, body) : (JSON.parse(body) as OpenWait);
+    items.push(Object.assign(wait, { runId, workflow: workflow ?? '', raisedAt: new Date(raised_at).toISOString() }));
+  }
   return pageOf(rows, items, limit, (row) => [row.raised_at, row.run_id, row.id]);
 }

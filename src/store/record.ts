@@ -1,11 +1,25 @@
 import type { Batch, KeyedEvent } from '../plan/batch.ts';
 import { hasEnded, type RunStatus } from '../plan/run.ts';
-import { chunks, type Db } from './database.ts';
+import type { Db } from './database.ts';
 import { digest } from './digest.ts';
+import { type Rows, statement } from './statement.ts';
 import { updateRun } from './store.ts';
-import type { RunRow } from './tables.ts';
+import type { RunRow, Tables } from './tables.ts';
 import { Packer, Stored } from './values.ts';
 import { closeWaits, isHeldUp, openWait } from './waits.ts';
+
+const insertEvents = statement((db, rows: Rows<Tables['events']>) => db.insertInto('events').values(rows));
+const selectKeys = statement((db, rows: Rows<{ runId: string; key: string }>) =>
+  db
+    .selectFrom('events')
+    .select('key')
+    .where('run_id', '=', rows[0].runId)
+    .where(
+      'key',
+      'in',
+      rows.map(({ key }) => key),
+    ),
+);
 
 /** Appends the events that are new, and brings the run's row and waits in line with them. Gives those events. */
 export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<KeyedEvent[]> {
@@ -13,24 +27,28 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   // A turn that is over has had its last word, whatever a slow worker still has to say.
   if (state && (batch.turn !== run.turn || hasEnded(run.status))) return [];
   const packer = new Packer();
-  const events = await unseen(tx, run.id, batch.events);
-  const rows = events.map(({ key, event, outputHash }, i) => ({
+  const fresh = await unseen(tx, run.id, batch.events);
+  const events = [...fresh.values()];
+  const rows = Array.from(fresh, ([key, { event, outputHash }], i) => ({
     run_id: run.id,
     seq: run.seq + i + 1,
-    key: digest(key),
+    key,
     turn: event.turn,
     type: event.type,
     name: nameOf(event),
     body: packer.pack(outputHash ? { ...event, output: new Stored(outputHash) } : event),
   }));
-  for (const chunk of chunks(rows)) await tx.insertInto('events').values(chunk).execute();
+  await insertEvents(tx, rows);
 
   const change: Partial<RunRow> = { seq: run.seq + rows.length };
   if (state && state.revision >= run.revision) {
     Object.assign(change, { revision: state.revision, usage: JSON.stringify(state.usage) });
     change.budget = JSON.stringify(state.budget);
   }
-  for (const [i, keyed] of events.entries()) await project(tx, run, { ...keyed, seq: run.seq + i + 1 }, change, packer);
+  for (const [i, keyed] of events.entries()) {
+    const writing = project(tx, run, keyed, { seq: run.seq + i + 1, change, packer });
+    if (writing) await writing;
+  }
   if (state && change.revision !== undefined) change.status ??= await statusOf(tx, run.id, state.waiting);
   await noteHooks(tx, run.id, batch);
   await packer.save(tx, run.id);
@@ -38,13 +56,15 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   return events;
 }
 
-async function unseen(tx: Db, runId: string, events: KeyedEvent[]): Promise<KeyedEvent[]> {
+/** By their keys in the store, in order. */
+async function unseen(tx: Db, runId: string, events: KeyedEvent[]): Promise<Map<string, KeyedEvent>> {
   const byKey = new Map(events.map((keyed) => [digest(keyed.key), keyed]));
-  for (const keys of chunks([...byKey.keys()])) {
-    const query = tx.selectFrom('events').select('key').where('run_id', '=', runId).where('key', 'in', keys);
-    for (const { key } of await query.execute()) byKey.delete(key);
-  }
-  return [...byKey.values()];
+  for (const { key } of await selectKeys(
+    tx,
+    Array.from(byKey.keys(), (key) => ({ runId, key })),
+  ))
+    byKey.delete(key);
+  return byKey;
 }
 
 function nameOf(event: KeyedEvent['event']): string | null {
@@ -53,13 +73,13 @@ function nameOf(event: KeyedEvent['event']): string | null {
   return changesStatus && event.within === undefined ? JSON.stringify(event.step) : null;
 }
 
-async function project(
+/** Most events change nothing else, and give no promise. */
+function project(
   tx: Db,
   run: RunRow,
-  { event, seq, journal, outputHash }: KeyedEvent & { seq: number },
-  change: Partial<RunRow>,
-  packer: Packer,
-): Promise<void> {
+  { event, journal, outputHash }: KeyedEvent,
+  { seq, change, packer }: { seq: number; change: Partial<RunRow>; packer: Packer },
+): Promise<void> | undefined {
   switch (event.type) {
     case 'wait.raised':
       return openWait(tx, run, { wait: event.wait, body: packer.pack(event.wait), seq, journal });
@@ -67,13 +87,15 @@ async function project(
       return closeWaits(tx, run.id, event.wait);
     case 'model.replied':
       if (event.scripted) change.scripted = 1;
-      return;
+      return undefined;
     case 'turn.ended':
       change.status = event.status;
       change.output = packer.pack(outputHash ? new Stored(outputHash) : event.output);
       change.partial = Number(event.partial);
       change.error = JSON.stringify(event.error);
       return closeWaits(tx, run.id);
+    default:
+      return undefined;
   }
 }
 
@@ -82,7 +104,7 @@ async function statusOf(tx: Db, runId: string, waiting: boolean): Promise<RunSta
 }
 
 async function noteHooks(tx: Db, runId: string, { hooks }: Batch): Promise<void> {
-  const row = (id: string, ended: number) => ({ run_id: runId, id, ended, started_at: Date.now() });
+  const row = (id: string, ended: number): Tables['hooks'] => ({ run_id: runId, id, ended, started_at: Date.now() });
   for (const id of hooks?.started ?? []) {
     const insert = tx.insertInto('hooks').values(row(id, 0));
     await insert.onConflict((clash) => clash.doNothing()).execute();

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
+import type { SelectQueryBuilder } from 'kysely';
 import { Refusal } from '../plan/refusal.ts';
 import { Changes } from './changes.ts';
 import type { Database, Db } from './database.ts';
-import type { RunRow } from './tables.ts';
+import { type Rows, statement } from './statement.ts';
+import type { RunRow, Tables } from './tables.ts';
 
 interface RunWrite {
   work(tx: Db, run: RunRow): Promise<unknown>;
@@ -16,6 +18,16 @@ export interface Store extends Database {
   /** By run, the writes that wait for the one under way. */
   readonly queued: Map<string, RunWrite[]>;
 }
+
+type Id = Pick<RunRow, 'id'>;
+
+const runById = (db: Db, [{ id }]: Rows<Id>): SelectQueryBuilder<Tables, 'runs', RunRow> =>
+  db.selectFrom('runs').selectAll().where('id', '=', id);
+const selectRun = statement(runById);
+const lockRun = statement((db, rows: Rows<Id>) => runById(db, rows).forUpdate());
+const changeRun = statement((db, [{ id, ...values }]: Rows<Id & Partial<RunRow>>) =>
+  db.updateTable('runs').set(values).where('id', '=', id),
+);
 
 /** Opens Postgres if there is a URL, else SQLite in the folder `home`, which must exist. */
 export async function openStore({ database, home }: { database?: string; home: string }): Promise<Store> {
@@ -67,8 +79,7 @@ async function drain(store: Store, id: string, queue: RunWrite[]): Promise<void>
 async function commit(store: Store, id: string, writes: RunWrite[]): Promise<void> {
   const { endings, changed } = await store.write(
     async (tx) => {
-      const query = tx.selectFrom('runs').selectAll().where('id', '=', id);
-      const run = await (store.locksRows ? query.forUpdate() : query).executeTakeFirst();
+      const [run] = await (store.locksRows ? lockRun : selectRun)(tx, [{ id }]);
       if (!run) throw noSuchRun(id);
       const { stamp } = run;
       const done: (() => void)[] = [];
@@ -92,13 +103,17 @@ async function commit(store: Store, id: string, writes: RunWrite[]): Promise<voi
 /** Changes a run's row, and tells its live readers. `run` is kept up to date. */
 export async function updateRun(tx: Db, run: RunRow, change: Partial<RunRow>): Promise<void> {
   if (run.updated_at === condemned) throw noSuchRun(run.id);
-  const values = { ...change, stamp: run.stamp + 1, updated_at: Date.now() };
+  // Setting a column rewrites its indexes, even to the value that it has.
+  const changed = Object.entries(change).filter(
+    ([name, value]) => value !== undefined && value !== run[name as keyof RunRow],
+  );
+  const values = { ...Object.fromEntries(changed), stamp: run.stamp + 1, updated_at: Date.now() };
   Object.assign(run, values);
-  await tx.updateTable('runs').set(values).where('id', '=', run.id).execute();
+  await changeRun(tx, [{ id: run.id, ...values }]);
 }
 
 export async function findRun(db: Db, id: string): Promise<RunRow | undefined> {
-  return id.includes('\0') ? undefined : db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst();
+  return id.includes('\0') ? undefined : (await selectRun(db, [{ id }]))[0];
 }
 
 export async function getRun(db: Db, id: string): Promise<RunRow> {

@@ -157,6 +157,8 @@ export interface RunRow {
   /** A hash of the request that started it, which tells a repeated start from a clash of ids. */
   request: string;
   ephemeral: number;
+  /** JSON: the `quick` of the latest turn's opening. */
+  quick?: string | null;
   /** The last event's `seq`. */
   seq: number;
   /** The latest batch applied. */

@@ -1,6 +1,9 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { Refusal } from '../plan/refusal.ts';
-import { chunks, type Db } from './database.ts';
+import type { Db } from './database.ts';
 import { digest } from './digest.ts';
+import { type Rows, statement } from './statement.ts';
+import type { Tables } from './tables.ts';
 
 /**
  * Large values are stored once for each run, however many events, messages, outcomes and payloads hold them. Packing
@@ -13,6 +16,21 @@ const cutAt = 2048;
 
 /** A payload larger than this stays out of Temporal's history. */
 export const largestInline = 8192;
+
+type BlobKey = { runId: string; hash: string };
+
+const blobsByHash = (db: Db, rows: Rows<BlobKey>): SelectQueryBuilder<Tables, 'blobs', object> =>
+  db
+    .selectFrom('blobs')
+    .where('run_id', '=', rows[0].runId)
+    .where(
+      'hash',
+      'in',
+      rows.map(({ hash }) => hash),
+    );
+const selectHashes = statement((db, rows: Rows<BlobKey>) => blobsByHash(db, rows).select('hash'));
+const selectBlobs = statement((db, rows: Rows<BlobKey>) => blobsByHash(db, rows).select(['hash', 'text']));
+const insertBlobs = statement((db, rows: Rows<Tables['blobs']>) => db.insertInto('blobs').values(rows));
 
 /** Stands for a value that the run has already stored. */
 export class Stored {
@@ -44,13 +62,17 @@ export class Packer {
   }
 
   async save(tx: Db, runId: string): Promise<void> {
-    for (const hashes of chunks([...this.#blobs.keys()], 200)) {
-      const known = tx.selectFrom('blobs').select('hash').where('run_id', '=', runId).where('hash', 'in', hashes);
-      const stored = new Set((await known.execute()).map((row) => row.hash));
-      const missing = hashes.filter((hash) => !stored.has(hash));
-      const rows = missing.map((hash) => ({ run_id: runId, hash, text: this.#blobs.get(hash) ?? '' }));
-      if (rows.length) await tx.insertInto('blobs').values(rows).execute();
-    }
+    if (this.#blobs.size === 0) return;
+    const known = await selectHashes(
+      tx,
+      Array.from(this.#blobs.keys(), (hash) => ({ runId, hash })),
+    );
+    const stored = new Set(known.map((row) => row.hash));
+    const rows = Array.from(this.#blobs, ([hash, text]) => ({ run_id: runId, hash, text }));
+    await insertBlobs(
+      tx,
+      rows.filter(({ hash }) => !stored.has(hash)),
+    );
   }
 
   #serialise(value: unknown): string {
@@ -89,22 +111,23 @@ export async function saveValue(tx: Db, runId: string, value: unknown): Promise<
   return text;
 }
 
+/** Whether packed text names stored parts. If not, it is plain JSON. */
+export function hasParts(text: string): boolean {
+  return text.includes(mark);
+}
+
 /** The whole JSON text of packed texts. */
 export async function expand(db: Db, runId: string, texts: string[]): Promise<string[]> {
   const blobs = new Map<string, string>();
-  for (let level = texts; level.length; ) {
-    const wanted = new Set(level.flatMap((text) => Array.from(text.matchAll(reference), (match) => match[1] ?? '')));
-    level = [];
-    for (const hashes of chunks([...wanted].filter((hash) => !blobs.has(hash)))) {
-      const query = db.selectFrom('blobs').select(['hash', 'text']).where('run_id', '=', runId);
-      const rows = await query.where('hash', 'in', hashes).execute();
-      if (rows.length < hashes.length) throw new Refusal('not_found', `The values of run ${runId} have been deleted.`);
-      for (const { hash, text } of rows) {
-        blobs.set(hash, text);
-        level.push(text);
-      }
-    }
+  for (let level = texts.filter(hasParts); level.length; ) {
+    const named = new Set(level.flatMap((text) => Array.from(text.matchAll(reference), (match) => match[1] ?? '')));
+    const wanted = [...named].filter((hash) => !blobs.has(hash)).map((hash) => ({ runId, hash }));
+    const rows = await selectBlobs(db, wanted);
+    if (rows.length < wanted.length) throw new Refusal('not_found', `The values of run ${runId} have been deleted.`);
+    for (const { hash, text } of rows) blobs.set(hash, text);
+    level = rows.map(({ text }) => text).filter(hasParts);
   }
+  if (blobs.size === 0) return texts;
   const whole = (text: string): string => text.replace(reference, (_, hash: string) => whole(blobs.get(hash) ?? ''));
   return texts.map(whole);
 }

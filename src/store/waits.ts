@@ -3,7 +3,7 @@ import { isObject, type Json } from '../plan/json.ts';
 import type { OpenWait, Resolution } from '../plan/wait.ts';
 import type { Db } from './database.ts';
 import { digestOf } from './digest.ts';
-import { claimCall } from './journal.ts';
+import { claimCalls } from './journal.ts';
 import type { RunRow } from './tables.ts';
 import { loadValue, loadValues } from './values.ts';
 
@@ -24,7 +24,8 @@ export async function openWait(
     .execute();
   if (!journal || wait.kind === 'Interrupted') return;
   const { call: id, address, ownStep } = journal;
-  await claimCall(tx, { runId: run.id, id, turn: run.turn, address, ownStep, fingerprint: waitFingerprint(wait) });
+  const entry = { runId: run.id, id, turn: run.turn, address, ownStep, fingerprint: waitFingerprint(wait) };
+  await claimCalls(tx, [{ entry }]);
 }
 
 /** Closes one wait, or all of a run's. */

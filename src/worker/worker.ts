@@ -101,6 +101,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
           toolbox,
           executions,
           lingering,
+          quick: new Map(),
           observer: options.observer,
           handOverAfter: options.handOverAfter,
         }),

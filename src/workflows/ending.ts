@@ -38,7 +38,7 @@ export async function endTurn(context: Context, ending: Ending): Promise<Json> {
   for (const message of undeliveredResults(conversation)) addMessage(conversation, message);
   const { head, pending, length, tokens } = conversation;
   const batch = { ...recorder.deliver(false).batch, hooks: { started: state.hooks.map((hook) => hook.id) } };
-  await local('endTurn', 'End the turn', opening.run.id, batch, { head, pending, length, tokens });
+  await local('endTurn', 'End the turn', opening.run.id, batch, { head, pending, length, tokens }, state.quick);
   showStatus(turn, status);
   await Promise.all([startHooks(opening, state.hooks), cancelChildren(Object.keys(state.children))]);
   // The parent may be gone, which is no fault of this run.

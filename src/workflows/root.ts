@@ -41,7 +41,7 @@ export function initialState(opening: Opening, inbox: Inbox, hook?: HookStart): 
     events: [],
     hooks: [],
     revision: 0,
-    quick: {},
+    quick: { ...opening.quick },
     described: {},
     loaded: {},
   };

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { buffer } from 'node:stream/consumers';
+import { text as readText } from 'node:stream/consumers';
 
 /** What a handler returns for anything but a 200 with a JSON body. */
 export class Reply {
@@ -57,7 +57,7 @@ export class MockHttp {
 
   async #serve(incoming, response) {
     const url = new URL(incoming.url, this.url);
-    const text = (await buffer(incoming)).toString();
+    const text = await readText(incoming);
     const body = text && incoming.headers['content-type']?.includes('json') ? JSON.parse(text) : text;
     const { method, headers } = incoming;
     const request = { method, path: url.pathname, query: Object.fromEntries(url.searchParams), headers, body };

@@ -6,6 +6,9 @@ import type { Toolbox } from './toolbox.ts';
 
 export { Toolbox } from './toolbox.ts';
 
+/** Loaded on first use, and kept: Node resolves the path again on every `import()`. */
+let httpTool: typeof import('./http-tool.ts') | undefined;
+
 /** Makes one try of a call. It fails by throwing a `FailureError` whose `delivery` says whether the call left. */
 export async function runTool(
   locator: Exclude<Locator, { kind: 'builtin' | 'activity' }>,
@@ -15,7 +18,8 @@ export async function runTool(
 ): Promise<Json> {
   switch (locator.kind) {
     case 'http':
-      return (await import('./http-tool.ts')).runHttpTool(locator, input, context);
+      httpTool ??= await import('./http-tool.ts');
+      return httpTool.runHttpTool(locator, input, context);
     case 'mcp':
       return (await tools.mcpServer(locator.server)).call(locator.tool, input, context);
     case 'module':

@@ -132,8 +132,9 @@ export class Dispatcher {
         this.#inLocal = false;
       });
       const done = outcomes.filter((outcome) => outcome !== null);
-      const from = this.#chain?.from ?? Math.min(Date.now(), ...done.map(({ startedAt }) => startedAt));
-      const to = Math.max(Date.now(), ...done.map(({ endedAt }) => endedAt));
+      // Only journalled times count, so a lost task that runs again chains exactly as far as it had.
+      const from = Math.min(this.#chain?.from ?? Number.POSITIVE_INFINITY, ...done.map(({ startedAt }) => startedAt));
+      const to = Math.max(this.#chain?.to ?? 0, ...done.map(({ endedAt }) => endedAt));
       this.#chain = { from, to, length: (this.#chain?.length ?? 0) + 1 };
     }
     delivery?.confirm();
