@@ -19,7 +19,18 @@ const options = readOptions(usage, { 'tool-ms': { type: 'string', default: '200'
 const { quick, rounds = quick ? 1 : 3 } = options;
 const toolMs = Number(options['tool-ms']);
 const slots = 8;
-const steps = 10;
+const shapes = {
+  Chain: {
+    title: 'Chains of 10 calls',
+    calls: 10,
+    Steps: range(10).map((i) => ({ ExecuteTool: `Step${i}`, Operations: ['Slow'] })),
+  },
+  List: {
+    title: 'Lists of 160 items, 16 at once',
+    calls: 160,
+    Steps: [{ ForEach: 'Items', Items: range(160), Concurrency: 16, Operations: ['Slow'] }],
+  },
+};
 const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 
 /** A tool that counts its calls, and how many it has in flight. */
@@ -60,37 +71,40 @@ await withServices(async (services) => {
   writeFileSync(join(folder, 'stepwell.yaml'), stringify(settings));
   const client = await connect({ config: loadConfig({ cwd: folder, env: {} }) });
   services.atEnd(client.close);
-  await client.workflows.push(
-    sourceOf({
-      Workflow: 'Chain',
-      Triggers: [{ New: 'Start' }],
-      Operations: [{ Tool: 'Slow', Locator: tool.url, Method: 'GET' }],
-      Steps: range(steps).map((i) => ({ ExecuteTool: `Step${i}`, Operations: ['Slow'] })),
-      Output: { Value: 'done' },
-    }),
-  );
+  const common = {
+    Triggers: [{ New: 'Start' }],
+    Operations: [{ Tool: 'Slow', Locator: tool.url, Method: 'GET' }],
+    Output: { Value: 'done' },
+  };
+  await client.workflows.push(...Object.entries(shapes).map(([Workflow, { Steps }]) => sourceOf({ Workflow, ...common, Steps })));
 
-  /** Calls a second, from the first start to the last result. */
-  async function measure(runs) {
+  /** Calls a second, from the first start to the last result, for about `each` calls to a slot. */
+  async function measure(name, workers, each) {
+    const { calls } = shapes[name];
+    const runs = Math.ceil((workers * slots * each) / calls);
     Object.assign(tool, { calls: 0, peak: 0 });
     const start = clock();
-    await Promise.all(range(runs).map(() => settled(client.runs.start('Chain'))));
-    if (tool.calls !== runs * steps) throw new Error(`The tool got ${tool.calls} calls, not ${runs * steps}.`);
+    await Promise.all(range(runs).map(() => settled(client.runs.start(name))));
+    if (tool.calls !== runs * calls) throw new Error(`The tool got ${tool.calls} calls, not ${runs * calls}.`);
     return tool.calls / ((clock() - start) / 1000);
   }
 
   const rows = [];
+  const alone = {};
   let started = 0;
-  let alone;
   for (const workers of [1, 3]) {
     for (; started < workers; started++) await startWorker(services, folder);
-    await measure(slots * workers);
-    const rates = [];
-    for (const _ of range(rounds)) rates.push(await measure(slots * workers * (quick ? 2 : 4)));
-    alone ??= median(rates);
-    const ceiling = (workers * slots * 1000) / toolMs;
-    rows.push([workers, figure(median(rates)), figure(ceiling), tool.peak, `${figure(median(rates) / alone)}×`]);
+    for (const [name, { title }] of Object.entries(shapes)) {
+      await measure(name, workers, 20);
+      const rates = [];
+      for (const _ of range(rounds)) rates.push(await measure(name, workers, quick ? 20 : 60));
+      const rate = median(rates);
+      alone[name] ??= rate;
+      const ceiling = (workers * slots * 1000) / toolMs;
+      rows.push([title, workers, figure(rate), figure(ceiling), tool.peak, `${figure(rate / alone[name])}×`]);
+    }
   }
-  console.log(table(['Workers', 'Calls a second', 'With every slot busy', 'Most calls at once', 'Speed-up'], rows));
+  const head = ['Runs', 'Workers', 'Calls a second', 'With every slot busy', 'Most calls at once', 'Speed-up'];
+  console.log(table(head, rows.sort(([a], [b]) => a.localeCompare(b))));
   console.log(`\n${describeMachine()}`);
 });
