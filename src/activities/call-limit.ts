@@ -1,11 +1,14 @@
 import { Context } from '@temporalio/activity';
+import { builtins } from '../plan/builtins/registry.ts';
 import { type CallOrder, isRepeatable } from '../plan/call.ts';
 import { formatDuration } from '../plan/duration.ts';
 import type { Failure } from '../plan/failure.ts';
+import { isObject } from '../plan/json.ts';
 import { hasEnded } from '../plan/run.ts';
 import { findRun } from '../store/store.ts';
 import type { RunRow } from '../store/tables.ts';
 import type { Services } from './services.ts';
+import { toAddress } from './tools/shown-url.ts';
 
 export interface CallLimit {
   signal: AbortSignal;
@@ -32,9 +35,10 @@ export function limitOf(services: Services, order: CallOrder, abandoned?: Promis
 
   const reached = new Promise<{ failure: Failure }>((resolve, reject) => {
     const expire = (): void => {
+      const call = `The call${toAddress(addressOf(order), services.config)}`;
       const failure = outOfTime
         ? { code: 'out_of_time', message: 'The working time ran out during the call.' }
-        : { code: 'timeout', message: `The call did not finish within its timeout of ${formatDuration(timeoutMs)}.` };
+        : { code: 'timeout', message: `${call} did not finish within its timeout of ${formatDuration(timeoutMs)}.` };
       resolve({ failure: { ...failure, retryable: true, delivery: 'unknown' } });
       controller.abort();
     };
@@ -60,4 +64,14 @@ export function limitOf(services: Services, order: CallOrder, abandoned?: Promis
     });
   });
   return { signal: controller.signal, reached, release: () => clearTimeout(timer) };
+}
+
+/** Where a call goes, if that is a web address. */
+function addressOf({ request }: CallOrder): unknown {
+  if (request.kind !== 'tool') return undefined;
+  const { locator, input } = request;
+  if (locator.kind === 'http') return locator.url;
+  return locator.kind === 'builtin' && builtins.get(locator.name)?.reachesOut && isObject(input)
+    ? input.url
+    : undefined;
 }

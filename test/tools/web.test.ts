@@ -109,7 +109,7 @@ describe('action.http', () => {
     const failure = await failureOf(run('action.http', { url, method: 'POST', timeout: 300 }));
     expect(failure).toEqual({
       code: 'timeout',
-      message: 'The request timed out after 300 ms.',
+      message: `The request to ${url}/ timed out after 300 ms.`,
       retryable: true,
       delivery: 'unknown',
     });

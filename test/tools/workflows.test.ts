@@ -117,3 +117,16 @@ test('memory is written, searched and forgotten', async () => {
   expect(run.output).toEqual([{ Closed: false, Entries: [{ key: 'drink', text: 'Prefers green tea.' }] }, true, []]);
   expect(run.usage.memoryProbes).toBe(2);
 });
+
+test.each([
+  ['a built-in', (url) => ['embedded://fetchPage', { url }]],
+  ['an HTTP tool', (url) => [url, {}]],
+])('a timeout of %s names the address, without its query', async (_, target) => {
+  stepwell.http.on('/silent', () => new Promise(() => {}));
+  const [Locator, Input] = target(`${stepwell.http.url}/silent?key=hidden`);
+  const Operations = [{ Tool: 'Target', Locator, Timeout: '100ms', Idempotent: true }];
+  const { error } = await stepwell.run({ ...calling(Locator, Input), Operations });
+  expect(error.message).toContain(
+    `The call to ${stepwell.http.url}/silent did not finish within its timeout of 100ms.`,
+  );
+});

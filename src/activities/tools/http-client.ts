@@ -8,6 +8,7 @@ import { exchange, type HttpResponse } from './http-exchange.ts';
 import { isTrusted } from './network-rule.ts';
 import { retryAfter } from './retry-after.ts';
 import { excerpt, redact } from './secrets.ts';
+import { shownUrl } from './shown-url.ts';
 
 export interface HttpRequest {
   url: string;
@@ -74,11 +75,6 @@ export async function sendHttp(request: HttpRequest, context: ToolContext): Prom
     }
     url = next;
   }
-}
-
-/** A URL for a message: its user, password and query may be credentials. */
-export function shownUrl(url: URL, config: Config): string {
-  return excerpt(config, url.origin + url.pathname, 200);
 }
 
 function isWeb(url: URL): boolean {

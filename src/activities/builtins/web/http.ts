@@ -12,7 +12,7 @@ export const sendRequest: BuiltinFunction<InputOf<typeof http>> = async (input, 
   const headers = Object.entries(input.headers ?? {}).map(([name, value]): [string, string] => [name, String(value)]);
   if (!http.idempotent({ method })) headers.unshift(['idempotency-key', context.idempotencyKey]);
   const request = { url, method, headers, insecure, body: body === null ? undefined : encoded(body) };
-  const response = await withTimeLimit(timeout, context, (limited) => sendHttp(request, limited));
+  const response = await withTimeLimit({ url, timeout }, context, (limited) => sendHttp(request, limited));
   const { value, charset } = await bodyValue(response, context);
   const { status, statusText } = response;
   return { status, statusText, headers: response.headers, body: value, responseCharset: charset };

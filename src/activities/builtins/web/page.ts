@@ -5,8 +5,9 @@ import { inThread } from '../../threads/pool.ts';
 import type { BuiltinFunction, InputOf, ToolContext } from '../../tool-context.ts';
 import type { Article } from '../../tools/html.ts';
 import { decodeBody, isHtml, isPdf, isText, mediaTypeOf } from '../../tools/http-body.ts';
-import { sendHttp, shownUrl } from '../../tools/http-client.ts';
+import { sendHttp } from '../../tools/http-client.ts';
 import { redact } from '../../tools/secrets.ts';
+import { shownUrl } from '../../tools/shown-url.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 const accept = 'text/html, application/xhtml+xml, text/markdown, text/plain;q=0.9, application/pdf;q=0.9, */*;q=0.5';
@@ -25,7 +26,7 @@ export const readWebsite: BuiltinFunction<InputOf<typeof web.websiteReader>> = a
   { url, timeout, encoding },
   context,
 ) => {
-  const page = await withTimeLimit(timeout, context, (limited) =>
+  const page = await withTimeLimit({ url, timeout }, context, (limited) =>
     readPage(url, limited, encoding === 'auto' ? undefined : encoding),
   );
   return { ...page, length: page.markdown.length };
