@@ -76,7 +76,9 @@ await withServices(async (services) => {
     Operations: [{ Tool: 'Slow', Locator: tool.url, Method: 'GET' }],
     Output: { Value: 'done' },
   };
-  await client.workflows.push(...Object.entries(shapes).map(([Workflow, { Steps }]) => sourceOf({ Workflow, ...common, Steps })));
+  await client.workflows.push(
+    ...Object.entries(shapes).map(([Workflow, { Steps }]) => sourceOf({ Workflow, ...common, Steps })),
+  );
 
   /** Calls a second, from the first start to the last result, for about `each` calls to a slot. */
   async function measure(name, workers, each) {
@@ -105,6 +107,11 @@ await withServices(async (services) => {
     }
   }
   const head = ['Runs', 'Workers', 'Calls a second', 'With every slot busy', 'Most calls at once', 'Speed-up'];
-  console.log(table(head, rows.sort(([a], [b]) => a.localeCompare(b))));
+  console.log(
+    table(
+      head,
+      rows.sort(([a], [b]) => a.localeCompare(b)),
+    ),
+  );
   console.log(`\n${describeMachine()}`);
 });

@@ -1,5 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteDialect } from 'kysely';
+import { Memo } from '../plan/memo.ts';
 import type { Database, Db } from './database.ts';
 import { migrate } from './migrations.ts';
 import type { Tables } from './tables.ts';
@@ -11,7 +12,7 @@ interface Job {
   reject(error: unknown): void;
 }
 
-const statementsKept = 500;
+const statementsKept = 1000;
 const gatherMs = 4;
 
 export async function openSqlite(file: string): Promise<Database> {
@@ -21,13 +22,8 @@ export async function openSqlite(file: string): Promise<Database> {
   // What a deleted run held must not stay readable in free pages.
   sqlite.pragma('secure_delete = on');
 
-  const statements = new Map<string, Sqlite.Statement>();
-  const prepare = (text: string): Sqlite.Statement => {
-    if (statements.size >= statementsKept) statements.clear();
-    const statement = statements.get(text) ?? sqlite.prepare(text);
-    statements.set(text, statement);
-    return statement;
-  };
+  const statements = new Memo<Sqlite.Statement>(statementsKept);
+  const prepare = (text: string): Sqlite.Statement => statements.get(text, () => sqlite.prepare(text));
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: { prepare, close: () => sqlite.close() } }) });
 
   let queue: Job[] = [];

@@ -1,10 +1,11 @@
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { hasEnded } from '../../src/plan/run.ts';
 import { expectSoundLog } from '../engine/scenarios.ts';
 import { noPostgres } from '../support/postgres.ts';
 import { Cluster } from './cluster.ts';
-import { resultOf, serve, workflows } from './workloads.ts';
+import { caps, resultOf, serve, workflows } from './workloads.ts';
 
 const { CHAOS_SEED = 1, CHAOS_RUNS = 40, CHAOS_FAULTS = 4 } = process.env;
 const [runCount, faultCount] = [Number(CHAOS_RUNS), Number(CHAOS_FAULTS)];
@@ -108,10 +109,14 @@ function audit({ run, consents }, expected, requests, wakings) {
       expect(Number.parseInt(site, 10), `${run.id} repeated the finished call ${site}`).toBeGreaterThanOrEqual(stage);
     stage = Math.max(stage, Number.parseInt(site, 10));
   }
+  const cap = caps[run.workflow.name] ?? Infinity;
+  const capped = [...sites.keys()].filter((site) => site.startsWith('1.'));
+  expect(capped.length, `calls under the cap of ${run.id}`).toBeLessThanOrEqual(cap);
   // A consent is one more call, which under a cap leaves one item fewer.
-  const capped = run.workflow.name === 'Capped' && consents.length > 0;
-  if (capped) expect([...sites.keys()].filter((site) => site.startsWith('1.')).length).toBeLessThanOrEqual(9);
-  else {
+  if (run.workflow.name === 'Raced') {
+    expect(run.output, `output of ${run.id}`).toEqual(expected.run.output);
+    expect(run.usage.calls, `usage of ${run.id}`).toBe(expected.run.usage.calls);
+  } else if (cap === Infinity || consents.length === 0) {
     expect(run.output, `output of ${run.id}`).toEqual(expected.run.output);
     expect([...sites.keys()].sort(), `calls of ${run.id}`).toEqual(expected.sites);
     const { calls, rounds } = expected.run.usage;
@@ -128,7 +133,8 @@ test.skipIf(noPostgres)(
     onTestFinished(() => cluster.stop(), 60_000);
     const { deployment } = await cluster.start(3);
     const books = new Map();
-    serve(deployment, books, randomOf(Number(CHAOS_SEED) + 1));
+    const arrivals = new EventEmitter();
+    serve(deployment, books, randomOf(Number(CHAOS_SEED) + 1), arrivals);
     await deployment.push(...Object.values(workflows));
     const calm = {};
     for (const name of names) {
@@ -151,14 +157,15 @@ test.skipIf(noPostgres)(
     for (let fault = 0; fault < faultCount; fault++) {
       // Past this backlog, faults would only strike a queue.
       while (open.size > mostOpen) await sleep(100);
-      // Each fault strikes just after a burst of starts, while those runs are making calls.
+      // Each fault follows a burst of starts, and strikes as one of the next requests arrives.
       while (driven.length < ((fault + 1) * runCount) / faultCount) {
         driven.push(drive(deployment, names[driven.length % names.length], `chaos-${driven.length}`, books));
         open.add(driven.at(-1));
         const run = driven.at(-1);
         run.catch(() => {}).finally(() => open.delete(run));
       }
-      await sleep(200 + random() * 1200);
+      const late = sleep(10_000);
+      for (let left = 3 + random() * 25; left > 0; left--) await Promise.race([once(arrivals, 'request'), late]);
       const [name, strike] =
         faults[fault < faults.length ? (fault + 1) % faults.length : Math.floor(random() * faults.length)];
       tally[name] = (tally[name] ?? 0) + 1;

@@ -39,6 +39,31 @@ Steps:
         Input: { site: { Text: "1.{{ Item }}" } }
   - { ExecuteTool: After, Operations: [Get], Input: { site: "2" } }`,
 
+  // Which branch gets how much of the budget depends on timing, so a task that runs again must not choose anew.
+  Raced: `
+Workflow: Raced
+Triggers: [{ New: Start }]${operations}
+Output: { Value: { Field: After } }
+Steps:
+  - Scope: Cap
+    Budget: { Calls: 21 }
+    OnExhausted: BestEffort
+    Steps:
+      - ForEach: Sides
+        Items: [0, 1]
+        Concurrency: 2
+        Steps:
+          - Repeat: Side
+            Rounds: 20
+            Steps:
+              - Branch:
+                Cases:
+                  - Case: Left
+                    When: { GreaterThan: [{ Field: Item }, 0] }
+                    Steps: [{ ExecuteTool: Read, Operations: [Get], Input: { site: { Text: "1.r{{ Round }}" } } }]
+                Default: [{ ExecuteTool: Write, Operations: [Post], Input: { site: { Text: "1.w{{ Round }}" } } }]
+  - { ExecuteTool: After, Operations: [Get], Input: { site: "2" } }`,
+
   Agent: `
 Workflow: Agent
 Triggers: [{ New: Start }]${operations}
@@ -71,15 +96,19 @@ steps:
 output: { total: "{{ steps.total.output }}", paid: "{{ steps.pay.output.body }}" }`,
 };
 
+/** How many calls the budget of stage 1 allows. */
+export const caps = { Capped: 9, Raced: 21 };
+
 /** What the interrupted call of a wait would have given. */
 export function resultOf({ input }) {
   return input.url ? { status: 200, body: { site: input.body.site } } : { site: input.site };
 }
 
 /** Has the mocks answer, and note each request in `books` under its run. */
-export function serve({ http, model }, books, random) {
+export function serve({ http, model }, books, random, arrivals) {
   const note = async (run, site, kind) => {
     books.set(run, [...(books.get(run) ?? []), { site, kind, at: Date.now() }]);
+    arrivals.emit('request');
     await sleep(random() < 0.1 ? 400 : 10);
     return { site };
   };
