@@ -1,5 +1,6 @@
 import type { RunFacts } from './call.ts';
 import type { StoredConversation } from './conversation.ts';
+import type { FileInfo } from './file.ts';
 import type { Json } from './json.ts';
 import type { Settings } from './limits.ts';
 import type { Plan } from './plan.ts';
@@ -36,7 +37,7 @@ export interface Opening {
   reusable: string[];
   /** Whether each operation's calls were quick in the last turn of this version that the worker ended. */
   quick: Record<string, boolean>;
-  /** The run that waits for this one to end. */
+  /** The Workflow Id of the turn or hook that waits for this run to end. */
   parent?: string;
   /** Continues as new after this many calls, however short the history. */
   handOverAfter?: number;
@@ -54,6 +55,12 @@ export interface Claimed {
 
 /** Sent to a parent, with the id of a child run that has ended. */
 export const childEndedSignal = 'childEnded';
+
+/** What a child gives its step: its output, or the news that it has started if nobody waits for it. */
+export interface ChildResult {
+  output: Json;
+  files: FileInfo[];
+}
 
 export const searchAttributes = {
   workflow: 'StepwellWorkflow',

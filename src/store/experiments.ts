@@ -112,7 +112,9 @@ export async function childrenOf(db: Db, id: string, createdAt: number): Promise
     .selectFrom('runs')
     .select('id')
     .where('created_at', '>=', createdAt - skewMs);
-  return (await query.where('parent', '=', id).orderBy('created_at').execute()).map((row) => row.id);
+  const hooks = db.selectFrom('hooks').select('id').where('run_id', '=', id);
+  const awaited = query.where((eb) => eb.or([eb('parent', '=', id), eb('parent', 'in', hooks)]));
+  return (await awaited.orderBy('created_at').execute()).map((row) => row.id);
 }
 
 export async function hasHooksUnderWay(db: Db, runId: string): Promise<boolean> {

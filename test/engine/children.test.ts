@@ -57,3 +57,31 @@ test('a rerun runs a failed child again, and reuses one that completed', async (
   expect((await (await again.rerun()).result()).status).toBe('completed');
   expect([sw.http.to('/post').length, sw.http.to('/flaky').length]).toEqual([2, 3]);
 });
+
+const payer = 'name: payer\nsteps: [{ name: pay, type: action.http, with: { method: POST, url: $HTTP/post } }]';
+const paying = (wait) => `
+name: parent
+steps:
+  - { name: child, type: action.invoke-workflow, with: { workflow: payer, execution: child, wait: ${wait} } }
+  - { name: later, type: action.http, with: { url: $HTTP/get } }`;
+
+test.each([true, false])(
+  'a rerun does not repeat a child with wait: %s, even from a later step or once it is deleted',
+  async (wait) => {
+    const first = await sw.run(paying(wait), { callees: [payer] });
+    const [{ id }] = await runsOf('payer');
+    await sw.client.runs.get(id).result();
+    const rerun = async (options) => (await (await sw.client.runs.get(first.id).rerun(options)).result()).steps.child;
+    expect(await rerun({ from: 'later' })).toEqual(first.steps.child);
+    expect(sw.http.to('/post')).toHaveLength(1);
+    await sw.client.runs.get(id).delete();
+    expect(await rerun({})).toEqual(first.steps.child);
+    expect(await runsOf('payer')).toEqual([]);
+  },
+);
+
+test('a hook hears that its child has ended', async () => {
+  const hook = `Steps: []\nHooks: [{ Hook: H, Steps: [{ ForEach: E, Items: [1], Steps: [${childOf('Quick')}] }] }]`;
+  const { id } = await sw.run(flow(invoking(hook)), { callees: [flow('{ Workflow: Quick, Steps: [] }')] });
+  await poll(async () => Object.keys((await sw.client.runs.get(id).read()).hooks)).toEqual(['H']);
+});

@@ -1,8 +1,9 @@
-import { getExternalWorkflowHandle } from '@temporalio/workflow';
+import { getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
 import type { FileInfo } from '../../plan/file.ts';
 import { isObject, type Json } from '../../plan/json.ts';
 import type { Invoke } from '../../plan/node.ts';
 import type { Plan } from '../../plan/plan.ts';
+import type { ChildResult } from '../../plan/turn.ts';
 import { remote } from '../activities.ts';
 import { calleeOf, callWorkflow, openingSchema } from '../calls/callee.ts';
 import { type Context, part } from '../context.ts';
@@ -50,34 +51,47 @@ async function runChild(
   state: InvokeState,
   plan: Plan,
 ): Promise<Json> {
-  const { turn, address, halt } = context;
+  const { turn, address, ownStep, halt } = context;
   const { opening, inbox } = turn.state;
   const store = remote({ summary: context.step?.name });
+  const { input } = state;
+  const place = {
+    runId: opening.run.id,
+    turn: opening.turn,
+    address,
+    ownStep,
+    workflow: plan.name,
+    input,
+    wait: how.wait,
+  };
+  const take = ({ output, files }: ChildResult): Json => {
+    for (const list of context.written) list.push(...files);
+    return how.wait ? withFiles(output, files) : output;
+  };
   if (!state.child) {
     if (context.allowances.some(({ ceiling, declared }) => !ceiling && Object.keys(declared).length > 0)) {
       throw failed('child_under_budget', 'A child run would spend outside the budget around it. Invoke it inline.');
     }
     await chargeCall(context);
-    const order = { parent: opening.run.id, place: `${opening.turn}:${address}`, plan, input: state.input, ...how };
+    const order = { ...place, caller: workflowInfo().workflowId, plan, tags: how.tags };
     const started = await turn.track(() => store.startChild(order));
     if ('failure' in started) throw new Stop({ kind: 'failed' }, started.failure);
+    if ('output' in started) return take(started);
     state.child = { runId: started.runId, deadline: started.hasEnded ? 0 : Date.now() + how.timeoutMs };
   }
   const { runId, deadline } = state.child;
-  if (!how.wait) return { runId, workflow: plan.name, status: 'queued' };
 
   turn.state.children[runId] = true;
   turn.sleepers++;
   try {
     await turn.until(halt, () => inbox.endedChildren.includes(runId), deadline);
-    const result = await turn.track(() => store.collectChild(opening.run.id, runId));
+    const result = await turn.track(() => store.collectChild(place, runId));
     inbox.endedChildren = inbox.endedChildren.filter((id) => id !== runId);
     delete turn.state.children[runId];
     if (!result) await turn.track(() => cancelChildren([runId]));
     if (!result) throw failed('timeout', `The child run ${runId} did not end within ${how.timeoutMs} ms.`);
     if ('failure' in result) throw new Stop({ kind: 'failed' }, result.failure);
-    for (const list of context.written) list.push(...result.files);
-    return withFiles(result.output, result.files);
+    return take(result);
   } finally {
     turn.sleepers--;
   }
