@@ -12,6 +12,11 @@ export function isOutOfBreath({ turn, frame }: Context): boolean {
   return ++turn.stretch > nodesInStretch && frame.step === undefined && frame.children === undefined;
 }
 
+/** The same, for a call that has not read its input yet. */
+export function isTooTiredToRead({ turn, frame }: Context): boolean {
+  return turn.stretch > nodesInStretch && frame.state === undefined;
+}
+
 /** Ends the workflow task, stores the events so far, and charges the stretch as working time. */
 export async function breathe(context: Context): Promise<void> {
   const { turn, halt } = context;

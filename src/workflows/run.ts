@@ -24,7 +24,8 @@ import { Exit, Stop } from './stop.ts';
 export async function run(node: Node, context: Context): Promise<Json> {
   // A step that is already open must be entered even when halted, so that it gets its end.
   if (context.frame.step !== 'open' && !context.frame.children) context.halt.check();
-  if (isOutOfBreath(context)) await breathe(context);
+  // Branches that are let go together must each look again, since the first may use up the new stretch.
+  while (isOutOfBreath(context)) await breathe(context);
   const { step, as } = node;
   const output = await (step ? runStep(step, context, (inner) => work(node, inner)) : work(node, context));
   if (as !== undefined) bind(context, as, output);

@@ -39,12 +39,16 @@ test('a list that is pushed into itself is refused before it is written out', as
 /** It is charged for its worst case, about half of what one step may compute, but ends at its first character. */
 const heavy = "{ Matches: [{ Field: Trigger }, 'a|b[ab]{900}c'] }";
 
-test.each([['in a loop', `{ Repeat: R, Rounds: 6, Steps: [{ DeliverResults: D, When: ${heavy} }] }`]])(
-  'heavy expressions %s each get a workflow task, so that together they cannot outlast one',
-  async (_, step) => {
-    const run = await sw.run(flow(`{ Steps: [${step}] }`), { input: 'a'.repeat(35_000) });
-    expect(run.status).toBe('completed');
-    const tasks = (await historyOf(sw, run)).filter((event) => event.workflowTaskCompletedEventAttributes);
-    expect(tasks.length).toBeGreaterThanOrEqual(6);
-  },
-);
+test.each([
+  ['in a loop', `{ Repeat: R, Rounds: 6, Steps: [{ DeliverResults: D, When: ${heavy} }] }`],
+  [
+    'at once',
+    `{ ForEach: E, Items: [1, 2, 3, 4, 5, 6], Concurrency: 6, Steps: [{ DeliverResults: D, When: ${heavy} }] }`,
+  ],
+  ['as inputs', `{ ForEach: E, Items: [1, 2, 3, 4, 5, 6], Concurrency: 6, Operations: [Get], Input: { a: ${heavy} } }`],
+])('heavy expressions %s each get a workflow task, so that together they cannot outlast one', async (_, step) => {
+  const run = await sw.run(flow(`{ Steps: [${step}] }`), { input: 'a'.repeat(35_000) });
+  expect(run.status).toBe('completed');
+  const tasks = (await historyOf(sw, run)).filter((event) => event.workflowTaskCompletedEventAttributes);
+  expect(tasks.length).toBeGreaterThanOrEqual(6);
+});

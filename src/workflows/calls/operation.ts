@@ -6,6 +6,7 @@ import { type Context, part } from '../context.ts';
 import { stateOf } from '../frame.ts';
 import { chargeCall } from '../ledger.ts';
 import { read } from '../names.ts';
+import { breathe, isTooTiredToRead } from '../pace.ts';
 import { failed } from '../stop.ts';
 import { ask } from './ask.ts';
 import { callAgent, calleeOf, callWorkflow, checked } from './callee.ts';
@@ -27,6 +28,7 @@ export async function operate(context: Context, declared: Operation, invocation:
   const { name } = declared;
   const mock = own(context.turn.state.opening.rehearsal?.mocks ?? {}, name);
   const operation = mock !== undefined && declared.kind === 'tool' ? declared : await described(context, declared);
+  while (isTooTiredToRead(context)) await breathe(context);
   const state = stateOf(context.frame, () => ({ input: inputOf(context, operation, invocation), charged: false }));
   const { input } = state;
   const inner = part(context, 0);
