@@ -7,6 +7,7 @@ import type { OpenWait } from '../plan/wait.ts';
 import { workflowId } from '../plan/workflow-ref.ts';
 import type { Db } from './database.ts';
 import { writtenFiles } from './files.ts';
+import { getRun } from './store.ts';
 import type { RunRow } from './tables.ts';
 import { hasParts, loadValue, loadValues } from './values.ts';
 import { openWaitsOf } from './waits.ts';
@@ -66,14 +67,18 @@ export async function viewRun(db: Db, row: RunRow): Promise<Run> {
     return status ? [[event.step, { status, output: 'output' in event ? event.output : null }]] : [];
   });
   const hooks = events.flatMap((event) => (event.type === 'hook.completed' ? [[event.hook, event.output]] : []));
+  const waits = await openWaitsOf(db, row.id);
+  const files = await writtenFiles(db, row.id);
+  // A run that was deleted meanwhile would pass for one that lacks some of these.
+  await getRun(db, row.id);
   return {
     ...summaryOf(row),
     input,
     output,
-    waits: await openWaitsOf(db, row.id),
+    waits,
     steps: Object.fromEntries(steps),
     hooks: Object.fromEntries(hooks),
-    files: await writtenFiles(db, row.id),
+    files,
   };
 }
 
@@ -81,6 +86,8 @@ export async function viewRun(db: Db, row: RunRow): Promise<Run> {
 export async function readEvents(db: Db, runId: string, after: number, upTo: number): Promise<RunEvent[]> {
   const query = db.selectFrom('events').select(['seq', 'body']).where('run_id', '=', runId);
   const rows = await query.where('seq', '>', after).where('seq', '<=', upTo).orderBy('seq').execute();
+  // A run's events are only ever removed with it.
+  if (rows.length === 0) await getRun(db, runId);
   const bodies = rows.map((row) => row.body);
   const events = await loadValues<Omit<RunEvent, 'seq'>>(db, runId, bodies);
   return events.map((event, i) => ({ seq: rows[i]?.seq, ...event }) as RunEvent);

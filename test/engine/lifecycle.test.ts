@@ -147,6 +147,18 @@ Steps: [{ ExecuteTool: N, Operations: [Write], Input: { key: k, text: note } }, 
     await expect(handle.send({ input: 'too late' })).rejects.toMatchObject({ code: 'not_found' });
   });
 
+  test('a reader of a run that is being deleted gets all of it, or not_found', async () => {
+    const run = await sw.run(flow('{ Steps: [{ ExecuteTool: T, Operations: [Post] }] }'));
+    const handle = sw.client.runs.get(run.id);
+    const events = await sw.events(run);
+    const readOn = async (read, whole) => {
+      for (;;) expect(await sleep(0).then(read)).toEqual(whole);
+    };
+    const readers = [1, 2, 3].flatMap(() => [readOn(handle.read, run), readOn(() => sw.events(run), events)]);
+    const [, ...endings] = await Promise.allSettled([handle.delete(), ...readers]);
+    expect(endings.map(({ reason }) => reason.code ?? reason.message)).toEqual(readers.map(() => 'not_found'));
+  });
+
   test('Guards, files and shared memory outlast the run that made them', async () => {
     const workflow = flow(`
 Workflow: Keeper
