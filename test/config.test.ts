@@ -60,7 +60,7 @@ test.each([
   ['as written', (text) => text],
   ['with a BOM and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
 ])('reads every setting %s, with paths relative to the file', (_, save) => {
-  const cwd = folder({ 'etc/s.yaml': save(whole), 'etc/replies.yaml': '', '.env': save('A=1\nB="x y"\nC=file\n') });
+  const cwd = folder({ 'etc/s.yaml': save(whole), 'etc/replies.yaml': '', '.env': save('A=1\n  \nB="x y"\nnotes\nC=file\n') });
   expect(loadConfig({ cwd, file: 'etc/s.yaml', env: { C: 'shell' } })).toMatchObject({
     env: { A: '1', B: 'x y', C: 'shell' },
     providers: {

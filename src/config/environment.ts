@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import type { Config } from './config.ts';
 import type { ConfigProblem } from './error.ts';
 import { readText } from './file.ts';
@@ -16,7 +16,7 @@ export class Environment {
   ) {
     const path = join(cwd, '.env');
     // A folder of that name is usually a Python virtual environment.
-    const written = existsSync(path) && !statSync(path).isDirectory() ? parseEnv(readText(path)) : {};
+    const written = existsSync(path) && !statSync(path).isDirectory() ? parse(readText(path)) : {};
     this.values = { ...written, ...Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined)) };
   }
 

@@ -44,7 +44,7 @@ export class ConfigFile {
     const text = readText(path).replace(/\r\n?/g, '\n');
     const document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false, merge: true });
     // The parser blames a neighbouring line for these, and they cannot be seen.
-    const unseen = document.errors.length ? text.search(/^ *[\t\u00A0]|(?<=:)\u00A0/m) : -1;
+    const unseen = text.search(document.errors.length ? /^ *[\t\u00A0]|(?<=:)\u00A0/m : /(?<=^[\w -]+:)\u00A0/m);
     if (unseen >= 0) this.reportAt(unseen, 'This line has a tab or a no-break space where YAML needs plain spaces.');
     else for (const error of document.errors) this.reportAt(error.pos[0], error.message);
     if (document.contents && !isMap(document.contents) && String(document.contents) !== 'null') {

@@ -104,7 +104,17 @@ export async function checkRun(store: Store, settings: Settings, run: NewRun): P
 }
 
 type TurnColumn =
-  'status' | 'execution' | 'trigger' | 'input' | 'output' | 'partial' | 'error' | 'usage' | 'budget' | 'revision';
+  | 'status'
+  | 'execution'
+  | 'trigger'
+  | 'input'
+  | 'output'
+  | 'partial'
+  | 'error'
+  | 'usage'
+  | 'budget'
+  | 'quick'
+  | 'revision';
 
 /** The columns that each turn sets anew. */
 export function freshTurn(trigger: string, input: string): Pick<RunRow, TurnColumn> {
@@ -118,6 +128,7 @@ export function freshTurn(trigger: string, input: string): Pick<RunRow, TurnColu
     error: 'null',
     usage: JSON.stringify(noUsage),
     budget: 'null',
+    quick: '{}',
     revision: 0,
   };
 }

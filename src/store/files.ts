@@ -1,4 +1,4 @@
-import mime from 'mime/lite';
+import mime from 'mime';
 import type { FileInfo } from '../plan/file.ts';
 import { isObject, type Json } from '../plan/json.ts';
 import { Refusal } from '../plan/refusal.ts';

@@ -18,7 +18,7 @@ const migrations: string[][] = [
       usage text not null, budget text not null, scripted integer not null, tags text not null, options text not null,
       conversation_before text not null, conversation text not null, memory text not null, lineage text not null,
       parent text, request text not null, ephemeral integer not null, seq integer not null, revision integer not null,
-      quick text, stamp integer not null, created_at double precision not null, updated_at double precision not null)`,
+      quick text not null, stamp integer not null, created_at double precision not null, updated_at double precision not null)`,
     'create index runs_by_time on runs (created_at, id)',
     'create index runs_by_status on runs (status, created_at, id)',
     'create index runs_by_workflow on runs (workflow, created_at, id)',

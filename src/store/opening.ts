@@ -35,7 +35,7 @@ export async function openingOf(db: Db, run: RunRow, settings: Settings): Promis
     conversation: JSON.parse(run.conversation_before) as StoredConversation,
     rehearsal,
     reusable: await reusableAddresses(db, id),
-    quick: JSON.parse(run.quick ?? '{}') as Opening['quick'],
+    quick: JSON.parse(run.quick) as Opening['quick'],
     parent: run.parent ?? undefined,
   };
 }

@@ -8,6 +8,8 @@ import type { RunRow, Tables } from './tables.ts';
 import { Packer, Stored } from './values.ts';
 import { closeWaits, isHeldUp, openWait } from './waits.ts';
 
+const longestKey = 200;
+
 const insertEvents = statement((db, rows: Rows<Tables['events']>) => db.insertInto('events').values(rows));
 const selectKeys = statement((db, rows: Rows<{ runId: string; key: string }>) =>
   db
@@ -56,9 +58,14 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   return events;
 }
 
+/** Keys that are kept as they are stay together in their index, so a commit writes few of its pages. */
+function storedKey(key: string): string {
+  return key.length > longestKey ? digest(key) : key;
+}
+
 /** By their keys in the store, in order. */
 async function unseen(tx: Db, runId: string, events: KeyedEvent[]): Promise<Map<string, KeyedEvent>> {
-  const byKey = new Map(events.map((keyed) => [digest(keyed.key), keyed]));
+  const byKey = new Map(events.map((keyed) => [storedKey(keyed.key), keyed]));
   for (const { key } of await selectKeys(
     tx,
     Array.from(byKey.keys(), (key) => ({ runId, key })),

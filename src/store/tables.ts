@@ -158,7 +158,7 @@ export interface RunRow {
   request: string;
   ephemeral: number;
   /** JSON: the `quick` of the latest turn's opening. */
-  quick?: string | null;
+  quick: string;
   /** The last event's `seq`. */
   seq: number;
   /** The latest batch applied. */

@@ -10,6 +10,8 @@ const built = (path: string): string => createRequire(import.meta.url).resolve(`
 
 export const workflowBundle = (): { codePath: string } => ({ codePath: built('workflow-bundle.js') });
 
+export const payloadConverterPath = (): string => built('workflows/payload-converter.js');
+
 /** The SDK's worker, with a workflow thread of our own. It reaches into the SDK, whose version is pinned exactly. */
 export class InterpreterWorker extends Worker {
   protected static override async createWorkflowCreator(

@@ -5,6 +5,7 @@ import type { Registry } from 'prom-client';
 import type { Config } from '../config/config.ts';
 import { logEvents, temporalLogger } from './operations-log.ts';
 import { createMetrics } from './operations-metrics.ts';
+import { reportStrayErrors } from './stray-errors.ts';
 import { createWorker, type RunningWorker, type WorkerOptions } from './worker.ts';
 
 /** A worker that logs and counts what it does. */
@@ -17,6 +18,7 @@ export async function startObservedWorker(
   options: WorkerOptions & { config: Config },
   log: Logger,
 ): Promise<ObservedWorker> {
+  reportStrayErrors(options.config, (error) => log.error({ error }, 'worker.stray_error'));
   const metrics = createMetrics(options.config);
   const logged = logEvents(log);
   const worker = await createWorker({

@@ -17,7 +17,7 @@ import { connectionOptions } from '../temporal/connection.ts';
 import { Executions } from '../temporal/executions.ts';
 import { offerNearby } from '../temporal/nearby.ts';
 import { ensureSearchAttributes } from '../temporal/search-attributes.ts';
-import { InterpreterWorker, workflowBundle } from './interpreter-worker.ts';
+import { InterpreterWorker, payloadConverterPath, workflowBundle } from './interpreter-worker.ts';
 import { installRuntime } from './runtime.ts';
 import { Sweeper } from './sweeper.ts';
 
@@ -85,7 +85,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
         throw new Refusal('unavailable', `Temporal cannot be reached at ${address}: ${messageOf(error)}`);
       },
     );
-    const dataConverter = { payloadCodecs: [new StoreCodec(store)] };
+    const dataConverter = { payloadConverterPath: payloadConverterPath(), payloadCodecs: [new StoreCodec(store)] };
     const client = new Client({ connection, namespace, dataConverter });
     const executions = new Executions(client, taskQueue, { eager: true });
     const [worker] = await Promise.all([

@@ -2,6 +2,7 @@ import { RawValue } from '@temporalio/common';
 import { type ActivityOptions, proxyActivities, scheduleLocalActivity } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.ts';
 import { inlineMarker } from '../plan/turn.ts';
+import { payloadConverter } from './payload-converter.ts';
 
 /**
  * Failures of the work come back as values, so Temporal retries only an activity that was lost with its worker or could
@@ -38,6 +39,6 @@ export function local<Name extends keyof Activities>(
 
 /** An argument that stays in its payload, however large it is. */
 export function inline(value: unknown): RawValue {
-  const { metadata, data } = new RawValue(value).payload;
+  const { metadata, data } = payloadConverter.toPayload(value);
   return RawValue.fromPayload({ metadata: { ...metadata, [inlineMarker]: new Uint8Array([49]) }, data });
 }

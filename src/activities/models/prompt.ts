@@ -20,6 +20,9 @@ export type NativePart = { providerOptions?: SharedV3ProviderOptions } & (
 
 type ReplyParts = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'];
 
+/** An agent sends every earlier result again with each request. */
+const resultTexts = new WeakMap<ResultMessage, string>();
+
 const validCallId = /^[\w-]{1,40}$/;
 
 /** The conversation in a form that every provider accepts: it opens and ends on the user's side, and no call lacks a result. */
@@ -99,7 +102,9 @@ function replyParts(
 function outputOf(result: ResultMessage | undefined): LanguageModelV3ToolResultOutput {
   if (!result) return { type: 'error-text', value: 'This call was never run: the workflow went on without it.' };
   if ('error' in result) return { type: 'error-text', value: `Error: ${result.error}` };
-  return { type: 'text', value: asText(result.result) || '""' };
+  const value = resultTexts.get(result) ?? (asText(result.result) || '""');
+  resultTexts.set(result, value);
+  return { type: 'text', value };
 }
 
 async function userParts(

@@ -75,7 +75,7 @@ export async function readScript(path: string): Promise<ScriptEntry[]> {
 }
 
 function entriesOf(text: string): ScriptEntry[] {
-  const written = parse(text, { logLevel: 'error' }) as Json;
+  const written = parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error' }) as Json;
   const { value, problems } = conform(scriptSchema, Array.isArray(written) ? { Replies: written } : written);
   if (problems.length > 0) throw new Error(describeProblems(problems));
   const entries = (value as { Replies: unknown }).Replies as ScriptEntry[];

@@ -6,6 +6,7 @@ import { messageOf } from '../../plan/failure.ts';
 import { runErrand } from '../../temporal/errand.ts';
 import { type HostOrder, logPath, socketPath } from '../../temporal/host-protocol.ts';
 import { findNearby } from '../../temporal/nearby.ts';
+import { reportStrayErrors } from '../stray-errors.ts';
 import type { RunningWorker } from '../worker.ts';
 import { findTemporal } from './binary.ts';
 import { lock } from './lock.ts';
@@ -93,4 +94,5 @@ async function host(order: HostOrder): Promise<void> {
 }
 
 const [order] = await once(process, 'message');
+reportStrayErrors((order as HostOrder).config, console.error);
 await host(order as HostOrder);

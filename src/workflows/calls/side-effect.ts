@@ -1,4 +1,4 @@
-import { callId, type Outcome } from '../../plan/call.ts';
+import { type CallRequest, callId, type Outcome } from '../../plan/call.ts';
 import { isObject, type Json, type JsonObject } from '../../plan/json.ts';
 import { remote } from '../activities.ts';
 import type { Context } from '../context.ts';
@@ -13,13 +13,13 @@ interface SideEffectState extends Sending {
   interrupted?: string;
 }
 
-const answerSchema: JsonObject = {
-  type: 'object',
-  properties: { Retry: { const: true }, Result: {} },
-  additionalProperties: false,
-  minProperties: 1,
-  maxProperties: 1,
-};
+function answerSchema(request: CallRequest): JsonObject {
+  const returns = request.kind === 'tool' ? request.returns : undefined;
+  // The `$id` keeps the schema's own `$ref`s pointing into it.
+  const Result = returns ? { $id: 'urn:stepwell:result', ...returns } : {};
+  const properties = { Retry: { const: true }, Result };
+  return { type: 'object', properties, additionalProperties: false, minProperties: 1, maxProperties: 1 };
+}
 
 /** Makes a call that is not idempotent. If it ends without anyone knowing whether it happened, a person decides. */
 export function sendSideEffect(
@@ -45,7 +45,7 @@ export function sendSideEffect(
     state.interrupted ??= raise(context, {
       kind: 'Interrupted',
       question: `It is not known whether the call of ${shipment.operation} happened. ${state.unknown.why} Send it again, give its result, or decline?`,
-      schema: answerSchema,
+      schema: answerSchema(order.request),
       input,
       journal: { call: callId(order), address },
     });

@@ -1,4 +1,4 @@
-import { getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
 import type { FileInfo } from '../../plan/file.ts';
 import { isObject, type Json } from '../../plan/json.ts';
 import type { Invoke } from '../../plan/node.ts';
@@ -74,7 +74,8 @@ async function runChild(
     }
     await chargeCall(context);
     const order = { ...place, caller: workflowInfo().workflowId, plan, tags: how.tags };
-    const started = await turn.track(() => store.startChild(order));
+    // A cancel waits for the child's id, or the child would run on with nobody to stop it.
+    const started = await turn.track(() => CancellationScope.nonCancellable(() => store.startChild(order)));
     if ('failure' in started) throw new Stop({ kind: 'failed' }, started.failure);
     if ('output' in started) return take(started);
     state.child = { runId: started.runId, deadline: started.hasEnded ? 0 : Date.now() + how.timeoutMs };
