@@ -9,6 +9,7 @@ import { workloadsOf } from './compare/workloads.mjs';
 import { figure, median, watchMachine } from './support/figures.mjs';
 import { pick, readOptions } from './support/options.mjs';
 import { withServices } from './support/services.mjs';
+import { startWorker } from './support/worker-process.mjs';
 
 const defaultRounds = 5;
 const enoughMs = 8000;
@@ -64,10 +65,10 @@ await withServices(async (services) => {
   const processes = new Map();
   const [rows, failures, profiles] = [[], [], []];
 
-  async function processOf(name) {
+  async function processOf(name, given) {
     if (!processes.has(name)) {
       const database = onPostgres(name) ? await postgres.newDatabase() : undefined;
-      const settings = { address, mock: mock.urls, database, poolSize, folder: services.folder() };
+      const settings = { address, mock: mock.urls, database, poolSize, folder: services.folder(), ...given };
       processes.set(name, await services.child(new URL(`compare/contenders/${name}.mjs`, import.meta.url), settings));
     }
     return processes.get(name);
@@ -130,10 +131,12 @@ await withServices(async (services) => {
   }
 
   if (chosen.includes('waiting') && contenders.includes('stepwell')) {
-    // In a new process, whose memory holds nothing from the other workloads.
+    // In new processes, whose memory holds nothing from the other workloads.
     for (const name of contenders) await retire(name);
     try {
-      const limits = await measureWaiting(await processOf('stepwell'), mock, options.quick);
+      const folder = services.folder();
+      const client = await processOf('stepwell', { folder, withWorker: false });
+      const limits = await measureWaiting(client, await startWorker(services, folder), mock, options.quick);
       rows.push(...limits.map((limit) => limitRow(limit, contenders)));
     } catch (error) {
       fail(failures, 'waiting on Stepwell', error);

@@ -1,17 +1,15 @@
 // One worker process against three, on Postgres, where each call takes 200 ms and a worker has 8 slots.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { connect, loadConfig } from '../dist/index.js';
 import { settled, sourceOf } from './support/deployment.mjs';
 import { clock, figure, median, range, table, watchMachine } from './support/figures.mjs';
 import { readOptions } from './support/options.mjs';
 import { withServices } from './support/services.mjs';
+import { startWorker } from './support/worker-process.mjs';
 
 const usage = `Usage: npm run bench -- scaling [--quick] [--rounds N] [--tool-ms N]
 Measures calls a second with one worker process and with three. --tool-ms is how long a call takes (200).`;
@@ -31,7 +29,6 @@ const shapes = {
     Steps: [{ ForEach: 'Items', Items: range(160), Concurrency: 16, Operations: ['Slow'] }],
   },
 };
-const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 
 /** A tool that counts its calls, and how many it has in flight. */
 async function startTool(services) {
@@ -48,19 +45,6 @@ async function startTool(services) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   services.atEnd(() => server.close().closeAllConnections());
   return Object.assign(tool, { url: `http://127.0.0.1:${server.address().port}` });
-}
-
-async function startWorker(services, cwd) {
-  const args = [main, 'worker', '--concurrency', slots, '--port', 0];
-  const child = spawn(process.execPath, args, { cwd, env: {}, stdio: ['ignore', 'ignore', 'pipe'] });
-  services.atEnd(() => child.kill('SIGKILL'));
-  const lines = createInterface({ input: child.stderr });
-  await new Promise((resolve, reject) => {
-    lines.on('line', (line) =>
-      /"worker.started"/.test(line) ? resolve() : /"info"/.test(line) || console.error(line),
-    );
-    child.on('exit', () => reject(new Error('A worker ended as it started.')));
-  });
 }
 
 await withServices(async (services) => {
@@ -95,7 +79,7 @@ await withServices(async (services) => {
   const alone = {};
   let started = 0;
   for (const workers of [1, 3]) {
-    for (; started < workers; started++) await startWorker(services, folder);
+    for (; started < workers; started++) await startWorker(services, folder, '--concurrency', slots);
     for (const [name, { title }] of Object.entries(shapes)) {
       await measure(name, workers, 20);
       const rates = [];

@@ -4,8 +4,8 @@ import { figure, median, range } from '../support/figures.mjs';
 const batch = 1000;
 const listings = 7;
 
-/** Leaves runs waiting on a new Stepwell process, and gives rows of `{ title, value, unit, below }`. */
-export async function measureWaiting(stepwell, mock, quick) {
+/** Leaves runs waiting on a new client and a new worker, and gives rows of `{ title, value, unit, below }`. */
+export async function measureWaiting(stepwell, worker, mock, quick) {
   const [total, answers] = quick ? [30, 3] : [10_000, 15];
   const ids = [];
   await mock.reset();
@@ -53,6 +53,6 @@ export async function measureWaiting(stepwell, mock, quick) {
     // The newest runs are still in the worker's memory. The oldest have left it, and are replayed.
     row('answer to next call, newest runs (warm)', await answer(ids.slice(-answers)), 100),
     row('answer to next call, oldest runs', await answer(ids.slice(0, answers))),
-    row('peak memory of worker and client', await stepwell.call('peakMb'), 500, 'MB'),
+    row('peak memory of the worker', worker.peakMb(), 500, 'MB'),
   ];
 }

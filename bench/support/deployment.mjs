@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { connect, createWorker, loadConfig } from '../../dist/index.js';
 
 /** A client and a worker with default settings, on a task queue of their own. `mock` holds the mock's URLs. */
-export async function openDeployment({ folder, address, mock, database }) {
+export async function openDeployment({ folder, address, mock, database, withWorker = true }) {
   const settings = {
     Providers: { mock: { Kind: 'OpenAICompatible', BaseUrl: mock.model } },
     Models: { Default: ['mock/quick'] },
@@ -14,7 +14,7 @@ export async function openDeployment({ folder, address, mock, database }) {
   };
   writeFileSync(join(folder, 'stepwell.yaml'), stringify(settings));
   const config = loadConfig({ cwd: folder, env: {} });
-  const [client, worker] = await Promise.all([connect({ config }), createWorker({ config })]);
+  const [client, worker] = await Promise.all([connect({ config }), withWorker && createWorker({ config })]);
   return { folder, config, client, stop: () => client.close().then(worker.stop) };
 }
 

@@ -24,7 +24,7 @@ export function withServiceFlags(command: Command, port: string): Command {
     .option('--host <address>', 'the address to bind to', '127.0.0.1')
     .option('--concurrency <n>', "the worker's most calls at once (default: 256)", wholeNumber)
     .option('--workflow-tasks <n>', 'the most turns that it advances at once (default: 40)', wholeNumber)
-    .option('--cached-turns <n>', 'the most turns that it keeps in memory (default: 1000)', wholeNumber)
+    .option('--cached-turns <n>', 'the most turns that it keeps in memory (default: 500)', wholeNumber)
     .option('--drain-seconds <n>', 'how long SIGTERM lets calls finish (default: 600)', wholeNumber)
     .addOption(new Option('--log-level <level>', 'of the JSON log on stderr').choices(logLevels).default('info'));
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
 import type { Config } from '../config/config.ts';
@@ -8,7 +9,7 @@ import { createMetrics } from './operations-metrics.ts';
 import { reportStrayErrors } from './stray-errors.ts';
 import { createWorker, type RunningWorker, type WorkerOptions } from './worker.ts';
 
-/** A worker that logs and counts what it does. */
+/** A worker that logs and counts what it does, in a process of Stepwell's own. */
 export interface ObservedWorker extends RunningWorker {
   metrics: Registry;
   isDraining(): boolean;
@@ -18,6 +19,8 @@ export async function startObservedWorker(
   options: WorkerOptions & { config: Config },
   log: Logger,
 ): Promise<ObservedWorker> {
+  // On a large machine, V8 would let each heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   reportStrayErrors(options.config, (error) => log.error({ error }, 'worker.stray_error'));
   const metrics = createMetrics(options.config);
   const logged = logEvents(log);

@@ -30,7 +30,7 @@ export interface WorkerOptions {
   calls?: number;
   /** How many workflow tasks run at once; 40 if absent. */
   workflowTasks?: number;
-  /** How many turns stay in memory between their tasks; 1,000 if absent. */
+  /** How many turns stay in memory between their tasks; 500 if absent. */
   cachedTurns?: number;
   /** How long `stop` lets calls in flight finish; ten minutes if absent. */
   drainMs?: number;
@@ -59,7 +59,7 @@ const pollers = { type: 'autoscaling', minimum: 1, initial: 2, maximum: 32 } as 
 
 /** Starts a worker. It polls until `stop`. */
 export async function createWorker(options: WorkerOptions = {}): Promise<RunningWorker> {
-  const { config = loadConfig(), calls = 256, workflowTasks = 40, cachedTurns = 1000, drainMs = 600_000 } = options;
+  const { config = loadConfig(), calls = 256, workflowTasks = 40, cachedTurns = 500, drainMs = 600_000 } = options;
   const { address, namespace, taskQueue } = config.temporal;
   if (address === undefined) {
     throw new Refusal(

@@ -38,8 +38,6 @@ contend(async (settings) => {
       return history + (await storeBytes(config, id));
     },
 
-    peakMb: () => process.resourceUsage().maxRSS / 1024,
-
     /** Gives the time, and how many different runs were listed. */
     list: ({ of, limit, all }) =>
       timed(async () => {
