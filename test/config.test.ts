@@ -60,7 +60,11 @@ test.each([
   ['as written', (text) => text],
   ['with a BOM and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
 ])('reads every setting %s, with paths relative to the file', (_, save) => {
-  const cwd = folder({ 'etc/s.yaml': save(whole), 'etc/replies.yaml': '', '.env': save('A=1\n  \nB="x y"\nnotes\nC=file\n') });
+  const cwd = folder({
+    'etc/s.yaml': save(whole),
+    'etc/replies.yaml': '',
+    '.env': save('A=1\n  \nB="x y"\nnotes\nC=file\n'),
+  });
   expect(loadConfig({ cwd, file: 'etc/s.yaml', env: { C: 'shell' } })).toMatchObject({
     env: { A: '1', B: 'x y', C: 'shell' },
     providers: {
@@ -182,4 +186,9 @@ test('the state folder is private and ignores itself', () => {
   ensureHome({ home });
   expect(statSync(home).mode & 0o777).toBe(0o700);
   expect(readFileSync(join(home, '.gitignore'), 'utf8')).toBe('*\n');
+});
+
+test('a no-break space after a key is named', () => {
+  const cwd = folder({ 'stepwell.yaml': 'Models:\u00A0{}\n' });
+  expect(() => loadConfig({ cwd, env: {} })).toThrow('no-break space');
 });

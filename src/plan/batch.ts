@@ -1,4 +1,5 @@
 import type { EventBody, EventPlace } from './event.ts';
+import type { Json } from './json.ts';
 import type { Budget } from './limits.ts';
 import type { Usage } from './run.ts';
 
@@ -8,6 +9,8 @@ export interface KeyedEvent {
   event: EventPlace & EventBody;
   /** Stands for the event's `output`, if that is a call's value which the store already has. */
   outputHash?: string;
+  /** Or the key of an earlier event of the batch that has the same `output`. */
+  outputOf?: string;
   /** For `wait.raised`: how the answer is journalled, so that a rerun finds it. */
   journal?: { call: string; address: string; ownStep?: string };
 }
@@ -27,4 +30,8 @@ export interface Batch {
   };
   /** The workflow ids of hooks that have been started, and of those that have ended. */
   hooks?: { started?: string[]; ended?: string[] };
+}
+
+export function outputIn({ event }: KeyedEvent): Json {
+  return 'output' in event ? event.output : null;
 }

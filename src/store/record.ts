@@ -1,11 +1,11 @@
-import type { Batch, KeyedEvent } from '../plan/batch.ts';
+import { type Batch, type KeyedEvent, outputIn } from '../plan/batch.ts';
 import { hasEnded, type RunStatus } from '../plan/run.ts';
 import type { Db } from './database.ts';
 import { digest } from './digest.ts';
 import { type Rows, statement } from './statement.ts';
 import { updateRun } from './store.ts';
 import type { RunRow, Tables } from './tables.ts';
-import { Packer, Stored } from './values.ts';
+import { hasParts, Packer, Stored } from './values.ts';
 import { closeWaits, isHeldUp, openWait } from './waits.ts';
 
 const longestKey = 200;
@@ -29,7 +29,7 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   // A turn that is over has had its last word, whatever a slow worker still has to say.
   if (state && (batch.turn !== run.turn || hasEnded(run.status))) return [];
   const packer = new Packer();
-  const fresh = await unseen(tx, run.id, batch.events);
+  const fresh = await unseen(tx, run.id, withOutputs(batch.events, packer));
   const events = [...fresh.values()];
   const rows = Array.from(fresh, ([key, { event, outputHash }], i) => ({
     run_id: run.id,
@@ -56,6 +56,21 @@ export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<Key
   await packer.save(tx, run.id);
   await updateRun(tx, run, change);
   return events;
+}
+
+/** Gives each event that shares an earlier one's output that output, by name if it is large. */
+function withOutputs(events: KeyedEvent[], packer: Packer): KeyedEvent[] {
+  const outputs = new Map(events.map((keyed) => [keyed.key, outputIn(keyed)]));
+  const packed = new Map<string, string>();
+  return events.map((keyed) => {
+    const { outputOf } = keyed;
+    if (outputOf === undefined) return keyed;
+    const output = outputs.get(outputOf);
+    const text = packed.get(outputOf) ?? packer.pack(output);
+    packed.set(outputOf, text);
+    if (hasParts(text)) return { ...keyed, outputHash: packer.name(text).hash };
+    return { ...keyed, event: { ...keyed.event, output } } as KeyedEvent;
+  });
 }
 
 /** Keys that are kept as they are stay together in their index, so a commit writes few of its pages. */

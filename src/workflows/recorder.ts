@@ -1,6 +1,7 @@
 import { CancellationScope, condition } from '@temporalio/workflow';
-import type { Batch, KeyedEvent } from '../plan/batch.ts';
+import { type Batch, type KeyedEvent, outputIn } from '../plan/batch.ts';
 import type { EventBody } from '../plan/event.ts';
+import type { Json } from '../plan/json.ts';
 import type { Usage } from '../plan/run.ts';
 import { remote } from './activities.ts';
 import type { Frame } from './frame.ts';
@@ -20,6 +21,22 @@ export interface Delivery {
   batch: Batch;
   /** Call it once the store has the batch. */
   confirm(): void;
+}
+
+const shortestSharedText = 200;
+
+/** Many steps pass their feed on as it is, and a batch must not grow by its size for each of them. */
+function withOutputsShared(events: KeyedEvent[]): KeyedEvent[] {
+  const firsts = new Map<Json, string>();
+  return events.map((keyed) => {
+    const output = outputIn(keyed);
+    if (typeof output === 'string' ? output.length < shortestSharedText : typeof output !== 'object' || !output)
+      return keyed;
+    const outputOf = firsts.get(output);
+    if (outputOf !== undefined) return { ...keyed, event: { ...keyed.event, output: null }, outputOf } as KeyedEvent;
+    firsts.set(output, keyed.key);
+    return keyed;
+  });
 }
 
 /** Gets a turn's events to the store, in order: on the next call if there is one, else in an activity of their own. */
@@ -67,7 +84,7 @@ export class Recorder {
   /** Every unconfirmed event, and the turn's state. */
   deliver(waiting: boolean): Delivery {
     const { state } = this.turn;
-    const events = [...state.events];
+    const events = withOutputsShared(state.events);
     const end = this.#confirmed + events.length;
     this.#sent = events.length;
     const batch: Batch = { turn: state.opening.turn, events };

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { test } from 'vitest';
 import { eventually, project } from './project.ts';
 
@@ -132,4 +134,27 @@ test.concurrent("a host's start-up error reaches the command as one message", as
   expect(code).toBe(1);
   expect(stderr).toMatch(/^error: [^\n]*embedded Temporal server .* did not start: [^\n]+\n$/);
   await eventually(() => expect(processes()).toEqual([]));
+});
+
+test.concurrent("a tool's forgotten promise is logged without its secret, and ends nothing", async ({
+  expect,
+  onTestFinished,
+}) => {
+  const { run, folder } = await project(onTestFinished, () => ({
+    '.env': 'TOKEN=planted-secret',
+    'stepwell.yaml': '{ Secrets: [TOKEN], Tools: ./tools.ts }',
+    'tools.ts': `import { defineTool } from ${JSON.stringify(resolve('dist/plan/define-tool.js'))};
+export const careless = defineTool({
+  run(_, { secret }) {
+    Promise.reject(new Error('Refused ' + secret('TOKEN')));
+    return new Promise((done) => setTimeout(done, 50, 'fine'));
+  },
+});`,
+    'a.yaml': `{ Workflow: A, Triggers: [{ New: Open }], Operations: [{ Tool: T, Locator: "module://careless" }],
+  Steps: [{ ExecuteTool: S, Operations: [T] }], Output: { Value: { Field: S } } }`,
+  }));
+  expect(await run('run', 'a.yaml')).toMatchObject({ code: 0, stdout: 'fine\n' });
+  const log = readFileSync(join(folder, '.stepwell/host.log'), 'utf8');
+  expect(log).toContain('Refused [redacted]');
+  expect(log).not.toContain('planted-secret');
 });

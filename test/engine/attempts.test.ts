@@ -140,6 +140,15 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
     expect(sw.http.requests).toHaveLength(4);
   });
 
+  test('a result that a person gives for an interrupted call must fit its Returns', async () => {
+    sw.http.on('/slow', never);
+    const returns = 'Returns: { type: array, items: { $ref: "#/$defs/id" }, $defs: { id: { type: integer } } }';
+    const operation = slow.replace('{', `{ ${returns},`);
+    const run = await sw.run(flow(`{ Operations: [${operation}], Steps: [{ ExecuteTool: T, Operations: [Slow] }] }`));
+    await expect(sw.answer(run, { Result: ['one'] })).rejects.toMatchObject({ code: 'invalid_answer' });
+    expect((await sw.answer(run, { Result: [1] })).output).toEqual([1]);
+  });
+
   test("a budget's policy waits until an interrupted call is decided", async () => {
     sw.http.on('/slow', ({ body }) => (body.n === 1 ? never() : body.n));
     const each = '{ ForEach: E, Items: [1, 2, 3], Concurrency: 3, Operations: [Slow], Input: { n: { Field: Item } } }';

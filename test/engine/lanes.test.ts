@@ -56,3 +56,15 @@ test('a tool that turns slow does not hold up a cancel', async () => {
   await expect.poll(() => sw.http.aborted, { timeout: 20_000 }).toBe(1);
   expectSoundLog(await sw.events(handle));
 });
+
+test('a tool that was quick in an earlier run needs no activity, and one that was slow keeps its own', async () => {
+  const activitiesAt = async (ms) => {
+    sw.http.on('/post', ({ body }) => sleep(ms, body.n));
+    const run = await sw.run(each('Post', 2), { input: [7] });
+    expect(run.output).toEqual([7]);
+    return (await activitiesOf(run)).length;
+  };
+  expect(await activitiesAt(0)).toBe(1);
+  await expect.poll(() => activitiesAt(0), { timeout: 20_000 }).toBe(0);
+  expect([await activitiesAt(400), await activitiesAt(400)]).toEqual([1, 1]);
+});

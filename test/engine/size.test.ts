@@ -102,3 +102,18 @@ test('a reply with hundreds of calls has each answered', async () => {
   const results = sw.model.requests[1].messages.filter(({ role }) => role === 'tool');
   expect(results.map(({ content }) => Number(JSON.parse(content).n))).toEqual(range(300));
 });
+
+test.each([
+  ['a short list', range(3)],
+  ['a long text', 'x'.repeat(200_000)],
+  ['a map with a long part', { text: 'x'.repeat(200_000) }],
+])('%s that 500 steps pass on is in each of their events, and is stored once', async (_, input) => {
+  const run = await sw.run(
+    flow('{ Steps: [{ Repeat: R, Rounds: 500, Steps: [{ DeliverResults: D, From: { Field: Round } }] }] }'),
+    { input },
+  );
+  const events = await sw.events(run, 'step.completed');
+  expect(events).toHaveLength(501);
+  for (const { output } of [events[0], events[1], events[250], events[500], run]) expect(output).toEqual(input);
+  expect((await weigh(run)).stored).toBeLessThan(700_000);
+});
