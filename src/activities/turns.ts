@@ -101,13 +101,14 @@ export async function endTurn(
 }
 
 /**
- * A cancel can overtake a workflow task that was lost after its local activities had stored events, which leaves the
- * store ahead of the interpreter. So the steps that a cancel ends are those that the store has as open.
+ * A cancel or the lost-turn check can overtake a workflow task that was lost after its local activities had stored
+ * events, which leaves the store ahead of the interpreter. So the steps that they end are those that the store has as open.
  */
 async function reconciled(services: Services, runId: string, batch: Batch): Promise<Batch> {
   const ended = batch.events.at(-1);
-  const error = ended?.event.type === 'turn.ended' && ended.event.status === 'cancelled' && ended.event.error;
-  if (!error) return batch;
+  if (ended?.event.type !== 'turn.ended') return batch;
+  const { status, error } = ended.event;
+  if (!error || (status !== 'cancelled' && error.code !== 'turn_lost')) return batch;
   const isCutShort = ({ event }: KeyedEvent): boolean =>
     event.type === 'step.failed' && event.error.code === error.code;
   const before = { ...batch, events: batch.events.slice(0, -1).filter((keyed) => !isCutShort(keyed)) };

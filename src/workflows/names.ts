@@ -3,6 +3,7 @@ import { evaluate, isTrue } from '../plan/evaluate.ts';
 import type { Environment, Expression } from '../plan/expression.ts';
 import type { Failure } from '../plan/failure.ts';
 import { asText, type Json, type JsonObject, own } from '../plan/json.ts';
+import { mayReadClock } from './clock.ts';
 import type { Context, NameScope } from './context.ts';
 import type { Names } from './frame.ts';
 
@@ -33,7 +34,7 @@ function provided(context: Context, name: string): Json | undefined {
 
 function environment(context: Context, extra: JsonObject): Environment {
   return {
-    variable(name) {
+    variable(name): Json | undefined {
       const given = own(extra, name);
       if (given !== undefined) return given;
       const bound = find(context.names, `variable ${name}`);
@@ -49,9 +50,10 @@ function environment(context: Context, extra: JsonObject): Environment {
 const effortPerNode = 250;
 
 /** Heavy expressions shorten the stretch, so that many of them cannot outlast one workflow task. */
-function paced<T>({ turn }: Context, work: () => T): T {
+function paced<T>({ turn }: Context, expression: Expression, work: () => T): T {
+  if (mayReadClock(expression)) turn.dispatcher.noteClockRead();
   return metered(work, {
-    onEnd(effort) {
+    onEnd(effort): void {
       turn.stretch += Math.floor(effort / effortPerNode);
     },
   });
@@ -59,7 +61,7 @@ function paced<T>({ turn }: Context, work: () => T): T {
 
 /** Evaluates an expression where `context` stands. `extra` adds variables, or replaces some such as `Feed`. */
 export function read(expression: Expression, context: Context, extra: JsonObject = {}): Json {
-  return paced(context, () => evaluate(expression, environment(context, extra)));
+  return paced(context, expression, () => evaluate(expression, environment(context, extra)));
 }
 
 export function readText(expression: Expression, context: Context): string {
@@ -67,7 +69,7 @@ export function readText(expression: Expression, context: Context): string {
 }
 
 export function holds(expression: Expression, context: Context, extra: JsonObject = {}): boolean {
-  return paced(context, () => isTrue(expression, environment(context, extra)));
+  return paced(context, expression, () => isTrue(expression, environment(context, extra)));
 }
 
 /** The value of a `Return` policy. */

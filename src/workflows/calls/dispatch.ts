@@ -38,12 +38,18 @@ export class Dispatcher {
   #inLocal = false;
   /** The local activities since a call last ended the workflow task. */
   #chain: { from: number; to: number; length: number } | undefined;
+  #clockRead = false;
 
   constructor(private readonly turn: Turn) {}
 
   /** Tool calls are about to leave, and can carry the events. */
   get holding(): boolean {
     return this.#held.length > 0;
+  }
+
+  /** A lost task would read another time, so this one must be in the history before a call can carry that time out. */
+  noteClockRead(): void {
+    this.#clockRead = true;
   }
 
   dispatch(order: CallOrder, label: string): Promise<Outcome> {
@@ -73,7 +79,9 @@ export class Dispatcher {
       turn.state.quick[target] ?? (computes || undefined);
     const isAlone = turn.busy === held.length && turn.openWaits + turn.sleepers === 0 && held.every(isQuick);
     const { from = 0, to = 0, length = 0 } = this.#chain ?? {};
-    const mayChain = to - from < (isAlone ? chainAloneMs : chainBesideMs) && length < longestChain;
+    const mayChain = !this.#clockRead && to - from < (isAlone ? chainAloneMs : chainBesideMs) && length < longestChain;
+    // The turn is at rest, so with no local activity the task ends here.
+    this.#clockRead = false;
 
     const here: Held[] = [];
     const groups = new Map<string, Held[]>();

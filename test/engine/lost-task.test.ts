@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { expect, onTestFinished, test } from 'vitest';
+import { forkWorker } from '../chaos/cluster.ts';
+import { http, set } from '../pipeline/steps.ts';
+import { useStepwell } from '../support/stepwell.ts';
+import { expectSoundLog, flow } from './scenarios.ts';
+import { temporalOf } from './temporal.ts';
+
+const sw = useStepwell({ worker: false, config: { Ceilings: { LostTurnCheck: 'PT2S', FailedAttempts: 1 } } });
+
+/** Runs a chain of quick calls to `/get`, whose worker is killed during the `nth` and replaced. */
+async function loseAt(nth, workflow) {
+  const [{ name }] = await sw.push(workflow);
+  const first = await forkWorker(sw);
+  onTestFinished(() => Promise.all([first.kill(), sw.stopWorker()]));
+  const killed = new Promise((resolve) => {
+    sw.http.on('/get', (_, count) => (count === nth ? resolve(first.kill()) : count));
+  });
+  const id = randomUUID();
+  const start = { workflowId: id, taskQueue: sw.config.temporal.taskQueue, args: [{}], workflowTaskTimeout: 2500 };
+  await (await temporalOf(sw)).workflow.start(name, start);
+  await killed;
+  await sw.startWorker();
+  return sw.client.runs.get(id).result();
+}
+
+test('the time that a template read, and a call has sent, stays the same when a task is lost', async () => {
+  const steps = [
+    ...['a', 'b', 'c', 'd'].map((name) => http(name, '/get')),
+    set('stamp', { at: '{{ "now" | date: "%s%L" }}' }),
+    http('send', '/get?at={{ steps.stamp.output.at }}'),
+    http('last', '/get'),
+  ];
+  const run = await loseAt(6, {
+    name: 'stamped',
+    settings: { concurrency: 1 },
+    steps,
+    output: '{{ steps.stamp.output.at }}',
+  });
+  expect(run).toMatchObject({ status: 'completed', output: sw.http.requests[4].query.at });
+});
+
+test('a turn that is given up after a lost task ends the steps which that task had opened, and no others', async () => {
+  const steps = [...'ABCDEFG'].map((name) => `{ ExecuteTool: ${name}, Operations: [Get] }`);
+  const run = await loseAt(7, flow(`Steps: [${steps}]`));
+  expect(run).toMatchObject({ status: 'unrecoverable', error: { code: 'turn_lost' } });
+  expectSoundLog(await sw.events(run));
+});
