@@ -185,6 +185,11 @@ describe('files', () => {
       'x-content-type-options': 'nosniff',
     });
   });
+
+  test('an upload with no stated type gets the one of its name', async () => {
+    const { body } = await call('POST /v1/files', formOf({ file: new File(['text'], 'a.docx') }));
+    expect(body.mimeType).toBe('application/vnd.openxmlformats-officedocument.wordprocessingml.document');
+  });
 });
 
 describe('event streams', () => {
