@@ -1,4 +1,4 @@
-import type { CallOrder, ModelOrder } from '../plan/call.ts';
+import type { CallOrder, ModelOrder, Outcome } from '../plan/call.ts';
 import { type Failure, messageOf } from '../plan/failure.ts';
 import type { Json } from '../plan/json.ts';
 import type { Message } from '../plan/message.ts';
@@ -51,7 +51,7 @@ export async function performModel(services: Services, order: CallOrder<ModelOrd
   return {
     value: verdict.value,
     model: { ...model, message },
-    async commit(tx, run) {
+    async commit(tx, run): Promise<Partial<Outcome>> {
       await rest(tx, run);
       if (aside) return {};
       const stored = await appendMessages(tx, runId, head, [...added, whole]);

@@ -5,7 +5,15 @@ import type { Json } from '../plan/json.ts';
 import { readCache, writeCache } from '../store/cache.ts';
 import type { Db } from '../store/database.ts';
 import { digestOf } from '../store/digest.ts';
-import { describeFile, findFile, inlineFile, maxFileSize, referredFile, saveFile } from '../store/files.ts';
+import {
+  describeFile,
+  findFile,
+  inlineFile,
+  maxFileSize,
+  referredFile,
+  type StoredFile,
+  saveFile,
+} from '../store/files.ts';
 import { forgetMemory, searchMemory, writeMemory } from '../store/memory.ts';
 import { recordWith } from './recording.ts';
 import { persist, type Services } from './services.ts';
@@ -20,7 +28,7 @@ function write<T>(services: Services, run: RunFacts, work: (tx: Db) => Promise<T
 /** A tool reaches its own run's files and no others. */
 export function runFiles(services: Services, run: RunFacts, onWrite: (file: FileInfo) => void = () => {}): RunFiles {
   return {
-    async read(reference) {
+    async read(reference): Promise<StoredFile> {
       const inline = inlineFile(reference);
       if (inline) return { ...describeFile(inline), bytes: Buffer.from(inline.bytes) };
       const name = referredFile(reference);
@@ -29,7 +37,7 @@ export function runFiles(services: Services, run: RunFacts, onWrite: (file: File
       const shown = JSON.stringify(name ?? reference).slice(0, 120);
       throw new FailureError('file_not_found', `${shown} is not one of this run's files.`, { delivery: 'unsent' });
     },
-    async write(file) {
+    async write(file): Promise<FileInfo> {
       if (file.bytes.length > maxFileSize) {
         throw new FailureError(
           'file_too_large',

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { Refusal } from '../plan/refusal.ts';
 import { chunks, type Db } from './database.ts';
-import { limitOf, type Paging, pageOf, readCursor } from './reading.ts';
+import { newestFirst, type Page, type Paging } from './paging.ts';
 import type { ExperimentRow, RunRow, TrialRow } from './tables.ts';
 
 export type PlannedTrial = Pick<TrialRow, 'position' | 'example' | 'pass' | 'run_id'>;
@@ -40,19 +40,8 @@ export async function updateOpen(tx: Db, id: string, change: Partial<ExperimentR
   return (await update.returning('id').executeTakeFirst()) !== undefined;
 }
 
-export async function listExperiments(
-  db: Db,
-  filter: Paging & { workflow?: string },
-): Promise<{ items: ExperimentRow[]; next: string | null }> {
-  const limit = limitOf(filter);
-  let query = db.selectFrom('experiments').selectAll().orderBy('created_at', 'desc').orderBy('id', 'desc');
-  if (filter.workflow !== undefined) query = query.where('workflow', '=', filter.workflow.replaceAll('\0', '?'));
-  if (filter.cursor) {
-    const [time, id] = readCursor(filter.cursor);
-    query = query.where(sql<boolean>`(created_at, id) < (${time}, ${id})`);
-  }
-  const rows = await query.limit(limit + 1).execute();
-  return pageOf(rows, rows, limit, (row) => [row.created_at, row.id]);
+export function listExperiments(db: Db, filter: Paging & { workflow?: string }): Promise<Page<ExperimentRow>> {
+  return newestFirst(db.selectFrom('experiments').selectAll(), filter);
 }
 
 export async function deleteExperiment(tx: Db, id: string): Promise<void> {

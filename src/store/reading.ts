@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import type { RunEvent } from '../plan/event.ts';
 import type { Json } from '../plan/json.ts';
-import { Refusal } from '../plan/refusal.ts';
 import type { Run, RunStatus, RunSummary } from '../plan/run.ts';
 import type { OpenWait } from '../plan/wait.ts';
 import { workflowId } from '../plan/workflow-ref.ts';
 import type { Db } from './database.ts';
 import { writtenFiles } from './files.ts';
+import { limitOf, newestFirst, type Page, type Paging, pageOf, readCursor } from './paging.ts';
 import { getRun } from './store.ts';
 import type { RunRow } from './tables.ts';
 import { hasParts, loadValue, loadValues } from './values.ts';
@@ -93,55 +93,18 @@ export async function readEvents(db: Db, runId: string, after: number, upTo: num
   return events.map((event, i) => ({ seq: rows[i]?.seq, ...event }) as RunEvent);
 }
 
-export interface Paging {
-  limit?: number;
-  cursor?: string;
-}
-
-const defaultLimit = 50;
-const greatestLimit = 1000;
-
-export function limitOf({ limit = defaultLimit }: Paging): number {
-  if (Number.isInteger(limit) && limit >= 1 && limit <= greatestLimit) return limit;
-  throw new Refusal('invalid_input', `limit must be a whole number from 1 to ${greatestLimit}.`);
-}
-
-/** A cursor is the time and the ids of a page's last row. */
-export function readCursor(cursor: string): [number, string, string] {
-  const [time, first = '', second = ''] = Buffer.from(cursor, 'base64url').toString().replaceAll('\0', '').split('\n');
-  if (!/^\d+$/.test(time ?? '')) throw new Refusal('invalid_input', 'cursor must be the "next" of an earlier page.');
-  return [Number(time), first, second];
-}
-
-export function pageOf<Row, Item>(
-  rows: Row[],
-  items: Item[],
-  limit: number,
-  key: (row: Row) => unknown[],
-): { items: Item[]; next: string | null } {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { items: items.slice(0, limit), next: last ? Buffer.from(key(last).join('\n')).toString('base64url') : null };
-}
-
 export async function listRuns(
   db: Db,
   filter: Paging & { workflow?: string; status?: RunStatus },
-): Promise<{ items: RunSummary[]; next: string | null }> {
-  const limit = limitOf(filter);
-  let query = db.selectFrom('runs').select(summaryColumns).orderBy('created_at', 'desc').orderBy('id', 'desc');
-  if (filter.workflow !== undefined) query = query.where('workflow', '=', filter.workflow.replaceAll('\0', '?'));
-  if (filter.status) query = query.where('status', '=', filter.status);
-  if (filter.cursor) {
-    const [time, id] = readCursor(filter.cursor);
-    query = query.where(sql<boolean>`(created_at, id) < (${time}, ${id})`);
-  }
-  const rows = await query.limit(limit + 1).execute();
-  return pageOf(rows, rows.map(summaryOf), limit, (row) => [row.created_at, row.id]);
+): Promise<Page<RunSummary>> {
+  const runs = db.selectFrom('runs').select(summaryColumns);
+  const { items, next } = await newestFirst(filter.status ? runs.where('status', '=', filter.status) : runs, filter);
+  return { items: items.map(summaryOf), next };
 }
 
 type ListedWait = OpenWait & { runId: string; workflow: string; raisedAt: string };
 
-export async function listWaits(db: Db, paging: Paging): Promise<{ items: ListedWait[]; next: string | null }> {
+export async function listWaits(db: Db, paging: Paging): Promise<Page<ListedWait>> {
   const limit = limitOf(paging);
   let query = db
     .selectFrom('waits')

@@ -40,7 +40,7 @@ export async function openStore({ database, home }: { database?: string; home: s
 /** The `updated_at` of a run that is about to be deleted. */
 export const condemned = 0;
 
-export function noSuchRun(id: string): Refusal {
+function noSuchRun(id: string): Refusal {
   return new Refusal('not_found', `There is no run ${JSON.stringify(id)}.`);
 }
 

@@ -1,4 +1,11 @@
-import { Counter, collectDefaultMetrics, Histogram, Registry } from 'prom-client';
+import {
+  Counter,
+  type CounterConfiguration,
+  collectDefaultMetrics,
+  Histogram,
+  type HistogramConfiguration,
+  Registry,
+} from 'prom-client';
 import type { Observer } from '../activities/services.ts';
 import { own } from '../plan/json.ts';
 import type { Settings } from '../plan/limits.ts';
@@ -10,7 +17,11 @@ const million = 1_000_000;
 export function createMetrics({ prices }: Settings): Observer & { registry: Registry } {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  const about = (name: string, help: string, labelNames: string[]) => ({
+  const about = (
+    name: string,
+    help: string,
+    labelNames: string[],
+  ): CounterConfiguration<string> & HistogramConfiguration<string> => ({
     name: `stepwell_${name}`,
     help,
     labelNames,
@@ -29,7 +40,7 @@ export function createMetrics({ prices }: Settings): Observer & { registry: Regi
   return {
     registry,
 
-    called({ request: { kind } }, outcome, queuedMs) {
+    called({ request: { kind } }, outcome, queuedMs): void {
       calls.inc({ kind, outcome: outcome.failure ? 'failed' : 'completed' });
       duration.observe({ kind }, (outcome.endedAt - outcome.startedAt) / 1000);
       delay.observe(Math.max(0, queuedMs) / 1000);
@@ -41,7 +52,7 @@ export function createMetrics({ prices }: Settings): Observer & { registry: Regi
       }
     },
 
-    recorded({ workflow }, events) {
+    recorded({ workflow }, events): void {
       for (const { event } of events) {
         if (event.type === 'turn.started') started.inc({ workflow });
         else if (event.type === 'turn.ended') turns.inc({ workflow, status: event.status });

@@ -29,7 +29,7 @@ export async function startObservedWorker(
     logger: temporalLogger(log),
     observer: {
       called: metrics.called,
-      recorded(run, events) {
+      recorded(run, events): void {
         metrics.recorded(run, events);
         logged(run, events);
       },
@@ -40,7 +40,7 @@ export async function startObservedWorker(
     ...worker,
     metrics: metrics.registry,
     isDraining: () => draining,
-    stop() {
+    stop(): Promise<void> {
       draining = true;
       return worker.stop();
     },

@@ -126,16 +126,16 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
       .finally(() => sweeper.stop().then(release));
     return {
       done,
-      async check() {
+      async check(): Promise<void> {
         await Promise.all([
           client.withDeadline(Date.now() + checkMs, () => client.workflowService.getSystemInfo({})),
           hooksUnderWay(store.db),
         ]);
       },
-      async drained() {
+      async drained(): Promise<void> {
         while (worker.getState() === 'RUNNING' && (await hooksUnderWay(store.db)).length > 0) await sleep(drainPollMs);
       },
-      stop() {
+      stop(): Promise<void> {
         withdraw();
         if (worker.getState() === 'RUNNING') worker.shutdown();
         return done;

@@ -32,7 +32,7 @@ export interface Branches {
 
 const pageSize = 256;
 
-export function outputAt({ pages }: Progress, index: number): Json | undefined {
+function outputAt({ pages }: Progress, index: number): Json | undefined {
   return pages[Math.floor(index / pageSize)]?.[index % pageSize];
 }
 

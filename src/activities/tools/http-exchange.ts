@@ -74,21 +74,21 @@ function transfer(request: Exchange): Promise<HttpResponse> {
     dispatcher.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body },
       {
-        onRequestStart(controller) {
+        onRequestStart(controller): void {
           if (signal.aborted) controller.abort(signal.reason);
           else sending = controller;
         },
-        onResponseStart(controller, status, received, statusText = '') {
+        onResponseStart(controller, status, received, statusText = ''): void {
           const joined = Object.entries(received).map(([name, value]) => [name, [value].flat().join(', ')]);
           Object.assign(response, { status, statusText, headers: Object.fromEntries(joined) });
           if (method !== 'HEAD' && Number(received['content-length']) > maxBytes) overflow(controller);
         },
-        onResponseData(controller, chunk) {
+        onResponseData(controller, chunk): void {
           size += chunk.length;
           if (size > maxBytes) overflow(controller);
           else chunks.push(chunk);
         },
-        onResponseEnd() {
+        onResponseEnd(): void {
           signal.removeEventListener('abort', abort);
           resolve({ ...response, bytes: Buffer.concat(chunks) });
         },

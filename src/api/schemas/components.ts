@@ -1,9 +1,20 @@
 import { runStatuses } from '../../plan/run.ts';
 import { evaluationComponents } from './evaluations.ts';
-import { anyJson, anyObject, count, flag, listOf, mapOf, named, orNull, record, text, time } from './parts.ts';
-
-const oneOf = (...values: readonly string[]): object => ({ type: 'string', enum: values });
-const number = { type: 'number' };
+import {
+  anyJson,
+  anyObject,
+  count,
+  flag,
+  listOf,
+  mapOf,
+  named,
+  number,
+  oneOf,
+  orNull,
+  record,
+  text,
+  time,
+} from './parts.ts';
 
 const summary = {
   id: text,

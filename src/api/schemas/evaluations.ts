@@ -1,8 +1,7 @@
 import { experimentStatuses } from '../../evals/evaluations.ts';
-import { anyJson, count, flag, listOf, mapOf, named, orNull, record, text, time } from './parts.ts';
+import { anyJson, count, flag, listOf, mapOf, named, number, oneOf, orNull, record, text, time } from './parts.ts';
 
-const number = { type: 'number' };
-const score = orNull({ type: 'number', minimum: 0, maximum: 1 });
+const score = orNull({ ...number, minimum: 0, maximum: 1 });
 const spending = { tokens: number, cost: orNull(number), ms: { ...number, description: 'Working time.' } };
 const spread = orNull(record({ min: number, max: number, deviation: number }));
 const change = record({ before: orNull(number), after: orNull(number), delta: orNull(number) });
@@ -12,7 +11,7 @@ const summary = {
   id: text,
   workflow: record({ id: text, name: text, version: text }),
   dataset: text,
-  status: { ...text, enum: experimentStatuses },
+  status: oneOf(...experimentStatuses),
   model: listOf(text),
   scripted: flag,
   live: flag,
@@ -69,7 +68,7 @@ export const evaluationComponents: Record<string, object> = {
     examples: listOf(
       record({
         name: text,
-        outcome: { ...text, enum: ['regressed', 'improved', 'unchanged', 'added', 'removed'] },
+        outcome: oneOf('regressed', 'improved', 'unchanged', 'added', 'removed'),
         ...changes,
         runIds: record({ before: orNull(text), after: orNull(text) }),
       }),

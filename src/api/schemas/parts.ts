@@ -1,5 +1,6 @@
 export const text = { type: 'string' } as const;
 export const flag = { type: 'boolean' } as const;
+export const number = { type: 'number' } as const;
 export const count = { type: 'integer', minimum: 0 } as const;
 export const time = { type: 'string', format: 'date-time' } as const;
 export const binary = { type: 'string', format: 'binary' } as const;
@@ -25,6 +26,10 @@ export function listOf<const I extends object>(items: I): { type: 'array'; items
 
 export function mapOf<const V extends object>(values: V): { type: 'object'; additionalProperties: V } {
   return { type: 'object', additionalProperties: values };
+}
+
+export function oneOf(...values: readonly string[]): object {
+  return { ...text, enum: values };
 }
 
 export function orNull(schema: object): object {

@@ -88,7 +88,7 @@ function descend(
       state.startedAt = Date.now();
     }
     const { tries, startedAt } = state;
-    const call = () => ({
+    const call = (): typeof made & { call: string; attempt: number; ms: number } => ({
       ...made,
       call: `${turn.state.opening.turn}:${address}:${tries}`,
       attempt: tries,

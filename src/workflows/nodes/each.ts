@@ -22,7 +22,7 @@ export async function runEach(each: Each, context: Context): Promise<Json> {
       concurrency: each.concurrency,
       progress: state,
       enter: (index) => enter(each, pass(context, index, items[index] ?? null), index),
-      async run(_, inner) {
+      async run(_, inner): Promise<Json> {
         const work = (): Promise<Json> => runPass(each, inner);
         const output = await (each.retried ? attempt(inner, work) : work());
         if (each.leaks) state.leaked = { ...state.leaked, ...stepsOf(inner) };

@@ -16,7 +16,7 @@ export async function runGraph(graph: Graph, context: Context): Promise<Json> {
       progress: state,
       after: (index) => members[index]?.after ?? [],
       enter: (index) => part(context, index),
-      async run(index, inner) {
+      async run(index, inner): Promise<Json> {
         const node = members[index]?.node;
         const output = node ? await context.run(node, inner) : null;
         if (node?.step && context.names.names[`step ${node.step.name}`]?.status === 'completed') state.best = output;
