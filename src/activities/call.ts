@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import type { Config } from '../config/config.ts';
 import { type CallOrder, isRepeatable, type Outcome } from '../plan/call.ts';
 import { type Failure, failureOf } from '../plan/failure.ts';
-import type { Trace } from '../store/journal.ts';
+import { forgetCall, type Trace } from '../store/journal.ts';
 import { type CallJournal, entryOf, type Settlement } from './call-journal.ts';
 import { limitOf } from './call-limit.ts';
 import type { Services } from './services.ts';
@@ -52,11 +52,14 @@ export async function journalled(
   journal: CallJournal,
   { order, perform, trace, abandoned }: Call,
 ): Promise<Outcome> {
-  if (trace?.outcome) return journal.carry().then(() => trace.outcome as Outcome);
   const { info } = Context.current();
   const queuedMs = Date.now() - info.currentAttemptScheduledTimestampMs;
   const entry = entryOf(order);
   const repeatable = isRepeatable(order.request);
+  // A lost task that took another course may have computed something else here.
+  if (repeatable && trace && trace.fingerprint !== entry.fingerprint)
+    await journal.write((tx) => forgetCall(tx, entry));
+  else if (trace?.outcome) return journal.carry().then(() => trace.outcome as Outcome);
   let lost = 0;
   // Temporal counts an activity's attempts, so a harmless call needs no claim at first. It does not count a local one's.
   if (!repeatable || trace || info.attempt > 1 || info.isLocal) {

@@ -36,6 +36,10 @@ export interface Price {
   Output: number;
 }
 
+export function costOf(price: Price, input: number, output: number): number {
+  return (input * price.Input + output * price.Output) / 1e6;
+}
+
 /** The facts of a deployment that a turn pins when it opens. */
 export interface Settings {
   ceilings: Ceilings;

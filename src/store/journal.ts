@@ -40,7 +40,7 @@ function rowOf(
 const selectTraces = statement((db, rows: Rows<{ runId: string; id: string }>) =>
   db
     .selectFrom('calls')
-    .select(['id', 'beats', 'outcome'])
+    .select(['id', 'fingerprint', 'beats', 'outcome'])
     .where('run_id', '=', rows[0].runId)
     .where(
       'id',
@@ -92,6 +92,7 @@ export async function findOutcome(
 /** What the journal has of a call. */
 export interface Trace {
   outcome?: Outcome;
+  fingerprint: string;
   beats: number;
 }
 
@@ -103,7 +104,13 @@ export async function findTraces(db: Db, runId: string, ids: string[]): Promise<
   );
   const texts = rows.map((row) => row.outcome ?? 'null');
   const outcomes = await loadValues<Outcome | null>(db, runId, texts);
-  return new Map(rows.map(({ id, beats }, i) => [id, { beats, outcome: outcomes[i] ?? undefined }]));
+  return new Map(
+    rows.map(({ id, fingerprint, beats }, i) => [id, { fingerprint, beats, outcome: outcomes[i] ?? undefined }]),
+  );
+}
+
+export async function forgetCall(tx: Db, { runId, id }: Entry): Promise<void> {
+  await tx.deleteFrom('calls').where('run_id', '=', runId).where('id', '=', id).execute();
 }
 
 /** Says that a worker is still making a call, or with 0 that it no longer is. */

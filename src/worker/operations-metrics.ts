@@ -9,9 +9,9 @@ import {
 import type { Observer } from '../activities/services.ts';
 import { own } from '../plan/json.ts';
 import type { Settings } from '../plan/limits.ts';
+import { costOf } from '../plan/limits.ts';
 
 const buckets = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800];
-const million = 1_000_000;
 
 /** Counts a worker's work for Prometheus. An event is counted by the one worker that stored it, so workers' figures add up. */
 export function createMetrics({ prices }: Settings): Observer & { registry: Registry } {
@@ -48,7 +48,7 @@ export function createMetrics({ prices }: Settings): Observer & { registry: Regi
         tokens.inc({ model, direction: 'input' }, input);
         tokens.inc({ model, direction: 'output' }, output);
         const price = own(prices, model);
-        if (price) cost.inc({ model }, (input * price.Input + output * price.Output) / million);
+        if (price) cost.inc({ model }, costOf(price, input, output));
       }
     },
 

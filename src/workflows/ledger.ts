@@ -1,6 +1,6 @@
 import type { Outcome } from '../plan/call.ts';
 import { own } from '../plan/json.ts';
-import type { Counter, Price } from '../plan/limits.ts';
+import { type Counter, costOf, type Price } from '../plan/limits.ts';
 import { leastOutput } from '../plan/message.ts';
 import { noPriceMessage } from '../plan/models.ts';
 import { type Allowance, addWork, left, timeLeft } from './account.ts';
@@ -41,10 +41,6 @@ function allowancesOf({ allowances, region }: Context): Allowance[] {
 
 function shortage(allowance: Allowance, counter: Counter): Shortage {
   return { allowance, counter, limit: allowance.account.limits[counter] };
-}
-
-function costOf(price: Price, input: number, output: number): number {
-  return (input * price.Input + output * price.Output) / 1e6;
 }
 
 /** The dearest prices among the models that a request may reach. */

@@ -65,7 +65,9 @@ export class Recorder {
       step: step?.name,
       within,
     };
-    const key = `${turn}:${address}:${frame.events}:${body.type}`;
+    // A lost task may have ended a step that a cancel then finds open. The first end stands.
+    const kind = body.type === 'step.completed' || body.type === 'step.failed' ? 'end' : body.type;
+    const key = `${turn}:${address}:${frame.events}:${kind}`;
     this.turn.state.events.push({ key, event: address ? { ...event, address } : event, outputHash, journal });
   }
 

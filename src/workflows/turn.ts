@@ -80,6 +80,7 @@ export class Turn {
   readonly #lookups = new Map<string, Promise<unknown>>();
   #calls = 0;
   #wakings = 0;
+  #suggestedAt: number | undefined;
 
   constructor(readonly state: TurnState) {
     this.plan = state.opening.plans[state.opening.workflow] as Plan;
@@ -119,8 +120,11 @@ export class Turn {
     return running as Promise<T>;
   }
 
+  /** Takes Temporal's suggestion one task late, since a lost task may be given it only when it runs again. */
   noteHistory(): void {
-    if (workflowInfo().continueAsNewSuggested) this.leaving = true;
+    const { continueAsNewSuggested, historyLength } = workflowInfo();
+    if (continueAsNewSuggested) this.#suggestedAt ??= historyLength;
+    if (historyLength > (this.#suggestedAt ?? historyLength)) this.leaving = true;
   }
 
   noteCall(): void {

@@ -101,7 +101,10 @@ export function keepListening(turn: Turn): Promise<void> {
       await turn.until(undefined, () => !turn.ending && (inbox.claimed.length > 0 || mayJudge()));
       for (const { wait, resolution } of inbox.claimed.splice(0)) resolve(turn, wait, resolution);
       const [answer] = inbox.answers;
-      if (answer === undefined || !mayJudge()) continue;
+      if (answer === undefined) continue;
+      // A lost task may run again with a signal that it did not have, which must not cut its local activities short.
+      if (turn.openWaits === 0) await turn.atRest(() => !turn.dispatcher.chaining);
+      if (turn.ending || !mayJudge()) continue;
       const claimant = `signal ${state.opening.turn}:${state.judged}`;
       const verdict = await turn.track(() => remote().judgeAnswer(state.opening.run.id, answer, claimant));
       if (turn.ending) return;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
+import { openStore } from '../../src/store/store.ts';
 import { forkWorker } from '../chaos/cluster.ts';
 import { http, set } from '../pipeline/steps.ts';
 import { useStepwell } from '../support/stepwell.ts';
@@ -9,7 +10,7 @@ import { temporalOf } from './temporal.ts';
 const sw = useStepwell({ worker: false, config: { Ceilings: { LostTurnCheck: 'PT2S', FailedAttempts: 1 } } });
 
 /** Runs a chain of quick calls to `/get`, whose worker is killed during the `nth` and replaced. */
-async function loseAt(nth, workflow) {
+async function loseAt(nth, workflow, meanwhile = () => {}) {
   const [{ name }] = await sw.push(workflow);
   const first = await forkWorker(sw);
   onTestFinished(() => Promise.all([first.kill(), sw.stopWorker()]));
@@ -18,8 +19,9 @@ async function loseAt(nth, workflow) {
   });
   const id = randomUUID();
   const start = { workflowId: id, taskQueue: sw.config.temporal.taskQueue, args: [{}], workflowTaskTimeout: 2500 };
-  await (await temporalOf(sw)).workflow.start(name, start);
+  const execution = await (await temporalOf(sw)).workflow.start(name, start);
   await killed;
+  await meanwhile(execution);
   await sw.startWorker();
   return sw.client.runs.get(id).result();
 }
@@ -45,4 +47,22 @@ test('a turn that is given up after a lost task ends the steps which that task h
   const run = await loseAt(7, flow(`Steps: [${steps}]`));
   expect(run).toMatchObject({ status: 'unrecoverable', error: { code: 'turn_lost' } });
   expectSoundLog(await sw.events(run));
+});
+
+test('a task that runs again keeps its course despite a new signal, and takes no outcome of another request', async () => {
+  const steps = [...'abcdefgh'].map((name) => http(name, '/get'));
+  const output = ['{{ steps.e.output.body }}', '{{ steps.f.output.body }}'].join();
+  const run = await loseAt(7, { name: 'signalled', settings: { concurrency: 1 }, steps, output }, async (lost) => {
+    await lost.signal('answer', { value: 1 });
+    const { db, close } = await openStore(sw.config);
+    const row = db.updateTable('calls').where('run_id', '=', lost.workflowId).where('step', '=', '"f"');
+    await row.set({ fingerprint: 'another' }).execute().finally(close);
+  });
+  expect(run).toMatchObject({ status: 'completed', output: '5,8' });
+  const { events } = await (await temporalOf(sw)).workflow.getHandle(run.id).fetchHistory();
+  const signalled = events.findIndex((event) => event.workflowExecutionSignaledEventAttributes);
+  const next = events
+    .slice(signalled)
+    .find((event) => event.markerRecordedEventAttributes ?? event.activityTaskScheduledEventAttributes);
+  expect(next.markerRecordedEventAttributes).toBeTruthy();
 });

@@ -52,6 +52,11 @@ export class Dispatcher {
     this.#clockRead = true;
   }
 
+  /** The workflow task may still run local activities. */
+  get chaining(): boolean {
+    return this.holding || this.#inLocal;
+  }
+
   dispatch(order: CallOrder, label: string): Promise<Outcome> {
     return this.turn.track(() => {
       const { request } = order;
