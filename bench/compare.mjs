@@ -8,13 +8,14 @@ import { fanOutWidth } from './compare/work.mjs';
 import { workloadsOf } from './compare/workloads.mjs';
 import { figure, median, watchMachine } from './support/figures.mjs';
 import { pick, readOptions } from './support/options.mjs';
+import { untilQuiet } from './support/quiet.mjs';
 import { withServices } from './support/services.mjs';
 import { startWorker } from './support/worker-process.mjs';
 
 const defaultRounds = 5;
 const enoughMs = 8000;
 const sampleLimitMs = 300_000;
-const settleMs = 100;
+const warmUpMs = 1500;
 const poolSize = 32;
 const driftWindow = 20;
 const warmUps = workloadsOf(true);
@@ -82,8 +83,6 @@ await withServices(async (services) => {
   async function sample(name, workload) {
     const { call } = await processOf(name);
     await mock.reset();
-    // Lets the servers finish what the contender before left them to do.
-    await sleep(settleMs);
     const late = sleep(sampleLimitMs, undefined, { ref: false });
     const result = await Promise.race([call('sample', workload.job), late]);
     assert(result, `No result within ${sampleLimitMs / 1000} s.`);
@@ -96,6 +95,11 @@ await withServices(async (services) => {
       drift: workload.drift && driftOf(arrivals),
       bytes: workload.storedTargets && (await call('stored', result.ids[0])),
     };
+  }
+
+  /** Workers live long, so each contender's code is compiled before it is timed. */
+  async function warmUp(name, workload) {
+    for (let spent = 0; spent < warmUpMs; ) spent += (await sample(name, workload)).ms;
   }
 
   async function profile(name, workload) {
@@ -115,7 +119,8 @@ await withServices(async (services) => {
         const isLeftOut = workload.only && !workload.only.includes(contender);
         if (isLeftOut || cell.error || (!options.rounds && spent >= enoughMs)) continue;
         try {
-          if (round === 0 && !options.quick) await sample(contender, warmUps[name]);
+          if (round === 0 && !options.quick) await warmUp(contender, warmUps[name]);
+          await untilQuiet();
           cell.samples.push(await sample(contender, workload));
           console.error(`${name}: ${contender} ${figure(cell.samples.at(-1).ms)} ms`);
         } catch (error) {

@@ -40,6 +40,9 @@ export function copyConversation(conversation: Conversation): Conversation {
   return { ...conversation, pending: [...conversation.pending], open: conversation.open.map((call) => ({ ...call })) };
 }
 
+/** About what a provider charges for one page's image. */
+export const tokensInAttachment = 1600;
+
 /** Four ASCII characters make a token; any other character makes one by itself. */
 export function estimateTokens(value: unknown): number {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');

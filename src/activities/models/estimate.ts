@@ -1,15 +1,13 @@
-import { estimateTokens } from '../../plan/conversation.ts';
+import { estimateTokens, tokensInAttachment } from '../../plan/conversation.ts';
 import { asText } from '../../plan/json.ts';
 import type { Message, ModelRequest } from '../../plan/message.ts';
-
-const tokensPerAttachment = 1500;
 
 export function estimateInput({ instructions = '', messages, tools, schema }: ModelRequest): number {
   const definitions = [...tools, ...(schema ? [schema] : [])].map((definition) => JSON.stringify(definition));
   const attachments = messages.flatMap((message) => (message.role === 'user' && message.attachments) || []);
   return [instructions, ...definitions, ...messages.map(contentOf)].reduce(
     (sum, text) => sum + estimateTokens(text),
-    attachments.length * tokensPerAttachment,
+    attachments.length * tokensInAttachment,
   );
 }
 

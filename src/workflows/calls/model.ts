@@ -1,5 +1,5 @@
 import type { ModelOrder, Outcome } from '../../plan/call.ts';
-import { type Conversation, estimateTokens } from '../../plan/conversation.ts';
+import { type Conversation, estimateTokens, tokensInAttachment } from '../../plan/conversation.ts';
 import type { Message } from '../../plan/message.ts';
 import { noModelMessage, resolveModels } from '../../plan/models.ts';
 import type { Context } from '../context.ts';
@@ -9,9 +9,6 @@ import { attempt } from './attempts.ts';
 import { recall, type Sending, type Shipment, send } from './send.ts';
 
 type Asked = Omit<ModelOrder, 'kind' | 'head' | 'added' | 'maxTokens' | 'correction'> & { maxTokens?: number };
-
-/** About what a provider charges for one page's image. */
-const tokensInAttachment = 1600;
 
 /** Sends one model request, with its attempts. `said` goes after the conversation, if there is one. */
 export async function callModel(
