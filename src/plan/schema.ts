@@ -146,12 +146,22 @@ function problemOf(error: ErrorObject): Problem {
     case 'minItems':
     case 'maxItems':
       return problem('array_length', String(error.message));
+    case 'minProperties':
+    case 'maxProperties':
+      return problem('invalid_value', fieldCountText(error));
     case 'anyOf':
     case 'oneOf':
       return problem('invalid_value', 'must match one of its allowed forms');
     default:
       return problem('invalid_value', String(error.message));
   }
+}
+
+function fieldCountText({ keyword, params: { limit }, parentSchema }: ErrorObject): string {
+  const bound = keyword === 'minProperties' ? 'least' : 'most';
+  const names = parentSchema?.additionalProperties === false ? Object.keys(parentSchema.properties ?? {}) : [];
+  const what = names.length ? `of the fields ${names.join(', ')}` : limit === 1 ? 'field' : 'fields';
+  return `must have at ${bound} ${limit} ${what}`;
 }
 
 export function typeOf(value: unknown): string {

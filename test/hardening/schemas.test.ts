@@ -44,6 +44,12 @@ describe('a schema', () => {
       { next: { next: 1 } },
       'next.next must be object, not number',
     ],
+    [{ minProperties: 2 }, {}, 'the value must have at least 2 fields'],
+    [
+      { properties: { Retry: {}, Result: {} }, additionalProperties: false, maxProperties: 1 },
+      { Retry: true, Result: 1 },
+      'the value must have at most 1 of the fields Retry, Result',
+    ],
   ])('%j refuses %j', (schema, value, problem) => {
     expect(problemsOf(schema, value)).toEqual([problem]);
   });
