@@ -10,7 +10,7 @@ function typeText(schema) {
   if (schema.format === 'file') return 'file';
   if (schema.format === 'steps') return 'steps';
   if (schema.const !== undefined) return code(schema.const);
-  if (schema.enum) return schema.enum.map(code).join(', ');
+  if (schema.enum) return [...new Set(schema.enum.map(code))].join(', ');
   if (!schema.type) return (schema.anyOf ?? schema.oneOf)?.map(typeText).join(' or ') ?? 'any';
   if (schema.type === 'array' && (schema.items?.type || schema.items?.enum)) return `list of ${typeText(schema.items)}`;
   const range = schema.maximum === undefined ? '' : ` ${schema.minimum ?? 0} to ${schema.maximum}`;

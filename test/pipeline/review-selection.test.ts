@@ -80,6 +80,12 @@ describe('selection', () => {
     expect(() => select({ selection: { mode: 'all', ...selection } })).toThrow(message);
   });
 
+  test('marks the items of a list that can be empty by their metadata', () => {
+    const settings = { selection: { mode: 'explicit' }, fieldMetadata: { '/lines/*/price': { review: 'always' } } };
+    expect(reasons({ ...settings, data: { lines: [] } })).toEqual({});
+    expect(reasons({ ...settings, data: { lines: [{ price: 5 }] } })).toEqual({ '/lines/0/price': '!always' });
+  });
+
   test('can be compared with what an evaluation expects', () => {
     const expected = {
       '/total': { expectedRoute: 'review', expectedReason: 'all', expectedValue: 12 },
