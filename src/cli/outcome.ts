@@ -1,6 +1,6 @@
 import { describeError } from '../client/run-state.ts';
 import { hasEnded, type Run } from '../plan/run.ts';
-import type { WaitKind } from '../plan/wait.ts';
+import { resultSchemaOf, type WaitKind } from '../plan/wait.ts';
 import { describeOutput, describeUsage, describeWait } from './describe.ts';
 import { exitCodes } from './exit.ts';
 import { note, print, printJson } from './terminal.ts';
@@ -31,10 +31,12 @@ export function howToAnswer({ id, waits }: Run): string {
     const value = { Question: 'JSON', Interrupted: `'{"Retry":true}'` }[wait.kind as string] ?? `'{}'`;
     const which = waits.length > 1 ? ` --wait ${shellWord(wait.id)}` : '';
     const asks = wait.kind === 'Question' && Object.keys(wait.schema).length > 0;
+    const returns = wait.kind === 'Interrupted' ? resultSchemaOf(wait.schema) : {};
     return [
       describeWait(wait),
       ...(asks ? [`  The answer must match ${JSON.stringify(wait.schema)}`] : []),
       ...(wait.kind in otherAnswers ? [`  ${otherAnswers[wait.kind]}`] : []),
+      ...(Object.keys(returns).length ? [`  VALUE must match ${JSON.stringify(returns)}`] : []),
       `  stepwell answer ${shellWord(id)}${which} --value ${value}   (or --decline)`,
     ].join('\n');
   });

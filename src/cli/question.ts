@@ -3,7 +3,7 @@ import { editType } from '../client/review-edits.ts';
 import { asText, isObject, type Json, type JsonObject } from '../plan/json.ts';
 import type { Review } from '../plan/review.ts';
 import { conform, describeProblems } from '../plan/schema.ts';
-import type { Answer, OpenWait } from '../plan/wait.ts';
+import { type Answer, type OpenWait, resultSchemaOf } from '../plan/wait.ts';
 import { describeWait } from './describe.ts';
 import { note, oneLine, paint } from './terminal.ts';
 
@@ -53,8 +53,10 @@ async function answerOf({ kind, schema, input }: OpenWait, prompt: Prompt): Prom
     case 'Interrupted': {
       const choice = await askValue(prompt, 'What now', { enum: ['retry', 'give its result', 'fail'] }, true);
       if (choice === 'fail') return decline;
+      if (choice === 'retry') return { value: { Retry: true } };
+      const returns = resultSchemaOf(schema);
       return {
-        value: choice === 'retry' ? { Retry: true } : { Result: (await askValue(prompt, 'Result', {})) ?? null },
+        value: { Result: (await askValue(prompt, 'Result', returns, Object.keys(returns).length > 0)) ?? null },
       };
     }
     case 'Review': {
@@ -66,7 +68,8 @@ async function answerOf({ kind, schema, input }: OpenWait, prompt: Prompt): Prom
   }
 }
 
-async function askEdits(prompt: Prompt, { fields, schema }: Review): Promise<JsonObject> {
+async function askEdits(prompt: Prompt, review: Review): Promise<JsonObject> {
+  const { fields } = review;
   const example = fields.find((field) => field.needsReview)?.pointer;
   const edits: [string, Json][] = [];
   for (;;) {
@@ -74,7 +77,7 @@ async function askEdits(prompt: Prompt, { fields, schema }: Review): Promise<Jso
     if (!name) return Object.fromEntries(edits);
     const field = fields.find(({ pointer }) => pointer === name || pointer === `/${name}`);
     if (field) {
-      const type = editType(field, schema);
+      const type = editType(field, review);
       edits.push([
         field.pointer,
         (await askValue(prompt, 'New value, or Enter for null', type ? { type } : {})) ?? null,

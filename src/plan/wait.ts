@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from './json.ts';
+import { isObject, type Json, type JsonObject } from './json.ts';
 
 export type WaitKind = 'Question' | 'Approval' | 'Clarification' | 'Interrupted' | 'Review';
 
@@ -11,6 +11,12 @@ export interface OpenWait {
   schema: JsonObject;
   /** Shown with the question. */
   input: Json;
+}
+
+/** What the `Result` of an `Interrupted` wait must match, given the wait's schema. Empty if its tool has no `Returns`. */
+export function resultSchemaOf({ properties }: JsonObject): JsonObject {
+  const { $id: _, ...returns } = isObject(properties) && isObject(properties.Result) ? properties.Result : {};
+  return returns;
 }
 
 /** What a person can send. */

@@ -1,6 +1,8 @@
 import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
+import { howToAnswer } from '../../src/cli/outcome.ts';
 import { askInPlace } from '../../src/cli/question.ts';
+import { editType } from '../../src/client/review-edits.ts';
 import { useStepwell } from '../support/stepwell.ts';
 
 const stepwell = useStepwell();
@@ -46,4 +48,29 @@ test("a review is approved, rejected, left open or edited in place, and an edit 
   const run = stepwell.client.runs.get(id);
   await run.answer(answer.value);
   expect((await run.result()).output).toEqual({ code: '42', total: 84.5, postcode: '10115', note: null });
+});
+
+test('a null with no schema is edited as the type that the rest of its column has', () => {
+  const data = { rows: [{ sum: null, code: null, mixed: null }, { sum: 2, code: 'a', mixed: 1 }, { mixed: 'b' }] };
+  const typeAt = (key, schema) => editType({ pointer: `/rows/0/${key}`, value: null }, { data, schema });
+  expect(['sum', 'code', 'mixed'].map((key) => typeAt(key))).toEqual(['number', 'string', undefined]);
+  expect(typeAt('sum', { properties: { rows: { items: { properties: { sum: { type: 'string' } } } } } })).toBe(
+    'string',
+  );
+});
+
+test("the result of a call that was cut off is asked for by its tool's Returns", async () => {
+  stepwell.http.on('/pay', ({ response }) => response.destroy());
+  const run = await stepwell.run(`
+Workflow: Payment
+Triggers: [{ New: Ask }]
+Operations:
+  - Tool: Pay
+    Locator: $HTTP/pay
+    Returns: { required: [receipt], properties: { receipt: { type: string } } }
+Steps: [{ ExecuteTool: Paid, Operations: [Pay] }]
+Output: { Value: { Field: Paid } }
+`);
+  expect(howToAnswer(run)).toMatch(/VALUE must match \{.*"receipt":\{"type":"string"\}/);
+  expect((await typing(run.waits[0], ['give', '42'])).answer).toEqual({ value: { Result: { receipt: '42' } } });
 });

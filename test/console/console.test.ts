@@ -183,10 +183,11 @@ describe.skipIf(noBrowser)('the console', () => {
     const page = await open(`runs/${(await stepwell.run(payment)).id}`);
     await see('A-17');
     await button('Approve').click();
-    await page.getByRole('textbox', { name: 'Or give its result' }).fill('{"paid": true}');
+    await page.getByRole('textbox', { name: 'receipt' }).fill('42');
+    await page.getByRole('radio', { name: 'Yes' }).check();
     await button('Use this result').click();
     await status('completed');
-    expect((await shownRun().read()).output).toEqual({ paid: true });
+    expect((await shownRun().read()).output).toEqual({ receipt: '42', paid: true });
     expect(stepwell.http.to('/pay')).toHaveLength(1);
   });
 

@@ -76,7 +76,11 @@ output: '{{ steps.each.output.count }}'
 export const payment = `
 Workflow: Payment
 Triggers: [{ New: Ask }]
-Operations: [{ Tool: Pay, Locator: $HTTP/pay, Approval: true }]
+Operations:
+  - Tool: Pay
+    Locator: $HTTP/pay
+    Approval: true
+    Returns: { type: object, required: [receipt, paid], properties: { receipt: { type: string }, paid: { type: boolean } } }
 Steps:
   - { ExecuteTool: Paid, Operations: [Pay], Input: { account: A-17 } }
 Output: { Value: { Field: Paid } }

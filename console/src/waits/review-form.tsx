@@ -30,10 +30,7 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
   const [limit, setLimit] = useState(firstFields);
   const { busy, error, perform } = useAction();
   const edited = review.fields.filter((field) => (own(texts, field.pointer) ?? textOf(field)) !== textOf(field));
-  const edits = edited.map((field) => [
-    field.pointer,
-    read(texts[field.pointer] ?? '', editType(field, review.schema)),
-  ]);
+  const edits = edited.map((field) => [field.pointer, read(texts[field.pointer] ?? '', editType(field, review))]);
   const [marked, others] = [true, false].map((wanted) => review.fields.filter((f) => f.needsReview === wanted));
   const list = (fields: ReviewField[] = []): ReactNode => (
     <div className="stack">
@@ -41,7 +38,7 @@ export function ReviewForm({ runId, review, verb, decline, onSubmit }: Props): R
         <Entry
           key={field.pointer}
           field={field}
-          kind={editType(field, review.schema)}
+          kind={editType(field, review)}
           text={own(texts, field.pointer) ?? textOf(field)}
           onChange={({ target }) => setTexts({ ...texts, [field.pointer]: target.value })}
         />

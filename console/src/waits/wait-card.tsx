@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 import { isObject, type Json } from '../../../src/plan/json.ts';
 import type { Review } from '../../../src/plan/review.ts';
-import type { Answer, OpenWait, WaitKind } from '../../../src/plan/wait.ts';
+import { type Answer, type OpenWait, resultSchemaOf, type WaitKind } from '../../../src/plan/wait.ts';
 import { path, post } from '../api.ts';
 import { SchemaForm } from '../form/schema-form.tsx';
 import { Confirm } from '../ui/confirm.tsx';
@@ -46,7 +46,13 @@ export function WaitCard({ runId, wait, actions }: { runId: string; wait: OpenWa
         return (
           <>
             <div>{press('Send it again', { Retry: true })}</div>
-            <SchemaForm schema={{}} label="Or give its result" verb={verb} onSubmit={(Result) => answer({ Result })}>
+            <p className="muted">Or, if it did happen, give its result.</p>
+            <SchemaForm
+              schema={resultSchemaOf(schema)}
+              label="Result"
+              verb={verb}
+              onSubmit={(Result) => answer({ Result })}
+            >
               {decline}
             </SchemaForm>
           </>
