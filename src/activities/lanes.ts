@@ -71,6 +71,8 @@ export async function callTools(services: Services, orders: CallOrder<ToolReques
   if (!first) return [];
   const traces = await persist(() => findTraces(services.store.db, first.run.id, orders.map(callId)));
   const outcomes: GroupOutcome = orders.map(() => null);
+  // A lingering call holds no slot, so when a service hangs, further calls must queue for activities of their own.
+  const isSwamped = services.lingering.size >= services.slots;
   const journal = new CallJournal(services, first);
   let abandon = (_reason: unknown): void => {};
   const abandoned = new Promise<never>((_, reject) => {
@@ -79,7 +81,7 @@ export async function callTools(services: Services, orders: CallOrder<ToolReques
   abandoned.catch(() => {});
   const calls = orders.flatMap((order, index) => {
     const trace = traces.get(callId(order));
-    if (trace?.beats && !trace.outcome) return [];
+    if (!trace?.outcome && (trace?.beats || isSwamped)) return [];
     const perform: Call['perform'] = ({ signal }) => performTool(services, order, signal);
     const made = journalled(services, journal, { order, perform, trace, abandoned }).then((outcome) => {
       outcomes[index] = outcome;

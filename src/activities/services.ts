@@ -19,6 +19,8 @@ export interface Services {
   executions: Executions;
   /** The calls that have outlasted their activity on this worker, by run and id. */
   lingering: Map<string, Promise<Outcome>>;
+  /** How many activities the worker runs at once. */
+  slots: number;
   /** By version, which operations were quick in the last turn that ended here. */
   quick: Map<string, Opening['quick']>;
   observer?: Observer;

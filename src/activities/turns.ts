@@ -107,11 +107,11 @@ export async function endTurn(
 async function reconciled(services: Services, runId: string, batch: Batch): Promise<Batch> {
   const ended = batch.events.at(-1);
   if (ended?.event.type !== 'turn.ended') return batch;
-  const { status, error } = ended.event;
+  const { status, error, time } = ended.event;
   if (!error || (status !== 'cancelled' && error.code !== 'turn_lost')) return batch;
   const isCutShort = ({ event }: KeyedEvent): boolean =>
     event.type === 'step.failed' && event.error.code === error.code;
   const before = { ...batch, events: batch.events.slice(0, -1).filter((keyed) => !isCutShort(keyed)) };
-  const endings = await recordWith(services, runId, before, (tx, run) => stepEndings(tx, run, error));
+  const endings = await recordWith(services, runId, before, (tx, run) => stepEndings(tx, run, error, time));
   return { ...batch, events: [...endings, ended] };
 }

@@ -95,7 +95,7 @@ export interface ModelOutcome {
   head?: string;
 }
 
-/** Calls that one activity makes together. Each gives its outcome, or null if it is taking long and goes on by itself. */
+/** Calls that one activity makes together. Each gives its outcome, or null if it needs an activity of its own. */
 export type GroupOutcome = (Outcome | null)[];
 
 export function callId({ turn, address, try: n }: Pick<CallOrder, 'turn' | 'address' | 'try'>): string {

@@ -19,7 +19,7 @@ export function closeTurn(
     if (run.turn !== turn || hasEnded(run.status)) return;
     const time = new Date().toISOString();
     const usage = JSON.parse(run.usage) as Usage;
-    const events = await stepEndings(tx, run, error);
+    const events = await stepEndings(tx, run, error, time);
     const ended = { type: 'turn.ended', status, output: null, partial: false, error, usage, time, turn } as const;
     await applyBatch(tx, run, { turn, events: [...events, { key: `${turn}:closed`, event: ended }] });
   });
@@ -35,9 +35,8 @@ export function stopWaiting(store: Store, { id, turn }: Pick<RunRow, 'id' | 'tur
 }
 
 /** A `step.failed` for each step that the store has as open, innermost first. */
-export async function stepEndings(tx: Db, run: RunRow, error: RunError): Promise<KeyedEvent[]> {
+export async function stepEndings(tx: Db, run: RunRow, error: RunError, time: string): Promise<KeyedEvent[]> {
   const { turn } = run;
-  const time = new Date().toISOString();
   return (await openSteps(tx, run)).reverse().map(({ step, address, within }) => ({
     key: `${turn}:${address}:closed`,
     event: { type: 'step.failed', error, time, turn, step, address, within },

@@ -101,6 +101,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
           toolbox,
           executions,
           lingering,
+          slots: calls,
           quick: new Map(),
           observer: options.observer,
           handOverAfter: options.handOverAfter,

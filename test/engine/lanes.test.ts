@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { gate } from '../service/processes.ts';
 import { never, useStepwell } from '../support/stepwell.ts';
 import { expectSoundLog, flow } from './scenarios.ts';
 import { temporalOf } from './temporal.ts';
@@ -54,7 +55,13 @@ test('a tool that turns slow does not hold up a cancel', async () => {
   await handle.cancel();
   expect(await handle.result()).toMatchObject({ status: 'cancelled', usage: { calls: 9 } });
   await expect.poll(() => sw.http.aborted, { timeout: 20_000 }).toBe(1);
-  expectSoundLog(await sw.events(handle));
+  const events = await sw.events(handle);
+  expectSoundLog(events);
+  expect(events.slice(-3)).toMatchObject([
+    { type: 'call.failed', input: { n: 8 }, error: { message: expect.stringContaining('may have had its effect') } },
+    { type: 'step.failed', time: events.at(-1).time },
+    { type: 'turn.ended' },
+  ]);
 });
 
 test('a tool that was quick in an earlier run needs no activity, and one that was slow keeps its own', async () => {
@@ -67,4 +74,25 @@ test('a tool that was quick in an earlier run needs no activity, and one that wa
   expect(await activitiesAt(0)).toBe(1);
   await expect.poll(() => activitiesAt(0), { timeout: 20_000 }).toBe(0);
   expect([await activitiesAt(400), await activitiesAt(400)]).toEqual([1, 1]);
+});
+
+describe('a worker with two slots', () => {
+  const small = useStepwell({ worker: { calls: 2 } });
+
+  test('does not pile calls onto a quick service that has begun to hang', async () => {
+    const workflow = each('Post', 1);
+    for (const n of range(3)) await small.run(workflow, { input: [n] });
+    const mended = gate();
+    small.http.reset();
+    small.http.on('/post', ({ body }) => mended.opened.then(() => body.n));
+    const handles = await Promise.all(range(12).map((n) => small.begin(workflow, { input: [n] })));
+    await sleep(2000);
+    const held = small.http.requests.length;
+    mended.open();
+    expect((await Promise.all(handles.map((handle) => handle.result()))).map((run) => run.output[0])).toEqual(
+      range(12),
+    );
+    expect(small.http.requests).toHaveLength(12);
+    expect(held).toBeLessThanOrEqual(6);
+  });
 });

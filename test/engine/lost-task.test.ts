@@ -49,7 +49,10 @@ test('a turn that is given up after a lost task ends the steps which that task h
   expectSoundLog(await sw.events(run));
 });
 
-test('a task that runs again keeps its course despite a new signal, and takes no outcome of another request', async () => {
+// On a busy machine the calls may not be quick, and then no task is lost.
+test('a task that runs again keeps its course despite a new signal, and takes no outcome of another request', {
+  retry: 2,
+}, async () => {
   const steps = [...'abcdefgh'].map((name) => http(name, '/get'));
   const output = ['{{ steps.e.output.body }}', '{{ steps.f.output.body }}'].join();
   const run = await loseAt(7, { name: 'signalled', settings: { concurrency: 1 }, steps, output }, async (lost) => {

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { connect } from '../../src/evals/connect.ts';
 import { startServer } from '../../src/worker/host/server.ts';
@@ -66,7 +67,8 @@ describe.skipIf(noPostgres)('Temporal, Postgres, an API and workers as processes
   test('300 runs lose and repeat no call while one worker is drained and another added', async () => {
     const numbers = Array.from({ length: 300 }, (_, i) => i);
     const held = gate();
-    stepwell.http.on('/charge', ({ body }, count) => (count > 60 ? held.opened.then(() => body) : body));
+    // Never quick, so each charge takes a slot.
+    stepwell.http.on('/charge', ({ body }, count) => (count > 60 ? held.opened : sleep(150)).then(() => body));
     const handles = [];
     for (const Order of numbers) handles.push(await remote.runs.start('Order', { input: { Order } }));
 

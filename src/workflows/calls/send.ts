@@ -1,9 +1,10 @@
-import { type CallOrder, type CallRequest, callId, type Outcome } from '../../plan/call.ts';
+import { type CallOrder, type CallRequest, callId, isRepeatable, type Outcome } from '../../plan/call.ts';
+import type { Failure } from '../../plan/failure.ts';
 import { runError } from '../../plan/run.ts';
 import { remote } from '../activities.ts';
 import type { Context } from '../context.ts';
 import { exhaustCap, type Need, reserve } from '../ledger.ts';
-import { ended, Stop } from '../stop.ts';
+import { ended, Stop, toStop } from '../stop.ts';
 
 /** A call's progress, as plain data. */
 export interface Sending {
@@ -48,6 +49,7 @@ export async function send(context: Context, state: Sending, shipment: Shipment)
       .dispatch({ ...order, timeLeftMs: reservation.timeLeftMs }, label)
       .catch((error: unknown) => {
         reservation.settle();
+        if (!isRepeatable(order.request)) recordCutOff(context, order, toStop(error).failure, shipment.operation);
         throw error;
       });
     reservation.settle(outcome);
@@ -61,6 +63,12 @@ export async function send(context: Context, state: Sending, shipment: Shipment)
     if (failure.code === 'reply_cut_off' && reservation.cappedBy) await exhaustCap(context, reservation.cappedBy);
     else if (failure.code !== 'out_of_time') throw new Stop({ kind: 'failed' }, { ...failure });
   }
+}
+
+/** The log must show that a side effect was under way when its turn was ended. */
+function recordCutOff(context: Context, order: CallOrder, cause: Failure, operation: string | undefined): void {
+  const failure = { ...cause, message: `${cause.message} The call may have had its effect.` };
+  recordOutcome(context, order, { startedAt: 0, endedAt: 0, failure }, operation);
 }
 
 /** In a rerun: the outcome that the first run had for the same request here, at no charge. */
