@@ -4,6 +4,7 @@ import type { Config } from '../config/config.ts';
 import type { Batch } from '../plan/batch.ts';
 import type { CallOrder, Outcome } from '../plan/call.ts';
 import { FailureError, messageOf } from '../plan/failure.ts';
+import type { Memo } from '../plan/memo.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { RunSummary } from '../plan/run.ts';
 import type { Opening } from '../plan/turn.ts';
@@ -22,7 +23,7 @@ export interface Services {
   /** How many activities the worker runs at once. */
   slots: number;
   /** By version, which operations were quick in the last turn that ended here. */
-  quick: Map<string, Opening['quick']>;
+  quick: Memo<Opening['quick']>;
   observer?: Observer;
   /** Makes turns continue as new after this many calls. */
   handOverAfter?: number;

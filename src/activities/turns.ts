@@ -25,8 +25,6 @@ export interface OpenRequest extends TurnStart {
   input?: Json;
 }
 
-const versionsKept = 1000;
-
 /** Runs `work`, and gives a refusal back as a failure. */
 export async function orFailure<T>(work: () => Promise<T>): Promise<T | { failure: Failure }> {
   try {
@@ -58,7 +56,7 @@ export async function openTurn(
 function takeTurn({ store, quick }: Services, { runId, turn, execution }: OpenRequest): Promise<RunRow> {
   return writeRun(store, runId, async (tx, run) => {
     if (run.turn === turn && run.execution === null && !hasEnded(run.status))
-      await updateRun(tx, run, { execution, status: 'running', quick: JSON.stringify(quick.get(run.version) ?? {}) });
+      await updateRun(tx, run, { execution, status: 'running', quick: JSON.stringify(quick.find(run.version) ?? {}) });
     return run;
   });
 }
@@ -92,7 +90,6 @@ export async function endTurn(
   const last = await reconciled(services, runId, batch);
   await recordWith(services, runId, last, async (tx, run) => {
     if (run.turn !== batch.turn) return;
-    if (services.quick.size >= versionsKept) services.quick.clear();
     services.quick.set(run.version, quick);
     await updateRun(tx, run, {
       conversation: JSON.stringify({ head: await appendMessages(tx, runId, head, pending), length, tokens }),

@@ -1,6 +1,4 @@
-import type { Page, Paging } from './stepwell.ts';
-
-const largestPage = 1000;
+import { largestPage, type Page, type Paging } from '../plan/page.ts';
 
 /** Reads a list page by page, as one page of up to `most` items. */
 export async function gatherPages<T>(

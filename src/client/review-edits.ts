@@ -1,3 +1,4 @@
+import { keysOf } from '../plan/field-path.ts';
 import { isObject, type Json, own } from '../plan/json.ts';
 import type { Review, ReviewField } from '../plan/review.ts';
 
@@ -5,13 +6,6 @@ const types = { string: 'string', number: 'number', integer: 'number', boolean: 
 
 /** Undefined if any single value will do. */
 export type EditType = (typeof types)[keyof typeof types] | undefined;
-
-export function keysOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
 
 /**
  * What a reviewer's text is read as. An edit keeps its field's type. A null has none, so it takes the schema's, or else

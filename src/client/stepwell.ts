@@ -2,6 +2,7 @@ import type { Deployment, Diagnostic, Source } from '../language/index.ts';
 import type { ModelDelta, RunEvent } from '../plan/event.ts';
 import type { FileInfo } from '../plan/file.ts';
 import type { Json } from '../plan/json.ts';
+import type { Page, Paging } from '../plan/page.ts';
 import type { Plan, Trigger } from '../plan/plan.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { Rehearsal, Run, RunStatus, RunSummary } from '../plan/run.ts';
@@ -183,17 +184,7 @@ export interface WorkflowDetails extends WorkflowInfo {
   versions: { version: string; createdAt: string }[];
 }
 
-export interface Paging {
-  /** 50 if absent; 1,000 at most. */
-  limit?: number;
-  /** The `next` of the page before. */
-  cursor?: string;
-}
-
-export interface Page<T> {
-  items: T[];
-  next: string | null;
-}
+export type { Page, Paging };
 
 export interface RunFilter extends Paging {
   workflow?: string;

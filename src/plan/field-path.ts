@@ -11,6 +11,14 @@ export function formatPath(root: string, path: readonly Segment[]): string {
   }, root);
 }
 
+/** The keys that a JSON pointer names. */
+export function keysOf(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
 export function listFields(fields: readonly string[]): string {
   const shown = fields.slice(0, shownFields).map((field) => field.slice(0, 60));
   return shown.join(', ') + (fields.length > shownFields ? ` and ${fields.length - shownFields} more` : '');

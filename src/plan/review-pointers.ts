@@ -1,5 +1,6 @@
 import { spend } from './effort.ts';
 import { FailureError } from './failure.ts';
+import { keysOf } from './field-path.ts';
 import { isObject, type Json } from './json.ts';
 
 export type Scalar = null | boolean | number | string;
@@ -47,10 +48,9 @@ export class Patterns<T> {
   ) {
     for (const [pattern, value] of entries) {
       if (pattern !== '' && !pattern.startsWith('/')) throw this.mistake(`${pattern} must start with /`);
-      const segments = pattern.split('/').slice(1);
+      const segments = keysOf(pattern);
       let branch = this.root;
-      for (const segment of segments) {
-        const key = segment.replaceAll('~1', '/').replaceAll('~0', '~');
+      for (const key of segments) {
         const next = branch.next.get(key) ?? { next: new Map() };
         branch.next.set(key, next);
         branch = next;

@@ -1,6 +1,7 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { metered, mostEffort, TooMuchWork } from './effort.ts';
 import { messageOf } from './failure.ts';
+import { keysOf } from './field-path.ts';
 import { copy, type Json, type JsonObject } from './json.ts';
 import { Memo } from './memo.ts';
 import { compilePattern } from './pattern.ts';
@@ -49,7 +50,7 @@ function compile(schema: object): Compiled {
 export function schemaMistake(schema: object): Mistake | undefined {
   try {
     const error = metaErrorOf(schema);
-    if (error) return { path: pathOf(error), message: problemOf(error).message };
+    if (error) return { path: keysOf(error.instancePath), message: problemOf(error).message };
     const [mistake] = patternMistakes(schema as JsonObject, []);
     if (!mistake && !isPlainSchema(schema as JsonObject)) compile(schema);
     return mistake;
@@ -114,17 +115,11 @@ function problemsOf(errors: ErrorObject[]): Problem[] {
   return (telling.length ? telling : errors).map(problemOf);
 }
 
-function pathOf(error: ErrorObject): string[] {
-  return error.instancePath
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-
 function problemOf(error: ErrorObject): Problem {
   const extra: unknown = error.params.missingProperty ?? error.params.additionalProperty;
   const isFile = error.parentSchema?.format === 'file';
-  const path = typeof extra === 'string' && !isFile ? [...pathOf(error), extra] : pathOf(error);
+  const path =
+    typeof extra === 'string' && !isFile ? [...keysOf(error.instancePath), extra] : keysOf(error.instancePath);
   const field = path.map((part, i) => (/^\d+$/.test(part) ? `[${part}]` : i ? `.${part}` : part)).join('');
   const problem = (code: Problem['code'], text: string): Problem => ({
     field,

@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
+import type { Page, Paging } from '../plan/page.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { chunks, type Db } from './database.ts';
-import { newestFirst, type Page, type Paging } from './paging.ts';
+import { newestFirst } from './paging.ts';
 import type { ExperimentRow, RunRow, TrialRow } from './tables.ts';
 
 export type PlannedTrial = Pick<TrialRow, 'position' | 'example' | 'pass' | 'run_id'>;

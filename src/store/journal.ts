@@ -1,6 +1,6 @@
 import type { Outcome } from '../plan/call.ts';
 import type { Db } from './database.ts';
-import { type Rows, statement } from './statement.ts';
+import { lookup, type Rows, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 import { largestInline, loadValue, loadValues, Packer, saveValue } from './values.ts';
 
@@ -37,17 +37,7 @@ function rowOf(
   };
 }
 
-const selectTraces = statement((db, rows: Rows<{ runId: string; id: string }>) =>
-  db
-    .selectFrom('calls')
-    .select(['id', 'fingerprint', 'beats', 'outcome'])
-    .where('run_id', '=', rows[0].runId)
-    .where(
-      'id',
-      'in',
-      rows.map(({ id }) => id),
-    ),
-);
+const selectTraces = lookup('calls', 'id', ['id', 'fingerprint', 'beats', 'outcome']);
 
 const upsertClaims = statement((db, rows: Rows<CallRow>) =>
   db
@@ -98,10 +88,7 @@ export interface Trace {
 
 /** The traces of those of a run's calls that have one. */
 export async function findTraces(db: Db, runId: string, ids: string[]): Promise<Map<string, Trace>> {
-  const rows = await selectTraces(
-    db,
-    ids.map((id) => ({ runId, id })),
-  );
+  const rows = await selectTraces(db, runId, ids);
   const texts = rows.map((row) => row.outcome ?? 'null');
   const outcomes = await loadValues<Outcome | null>(db, runId, texts);
   return new Map(

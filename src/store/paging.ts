@@ -1,23 +1,13 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
+import { largestPage, type Page, type Paging } from '../plan/page.ts';
 import { Refusal } from '../plan/refusal.ts';
 import type { Tables } from './tables.ts';
 
-export interface Paging {
-  limit?: number;
-  cursor?: string;
-}
-
-export interface Page<Item> {
-  items: Item[];
-  next: string | null;
-}
-
 const defaultLimit = 50;
-const greatestLimit = 1000;
 
 export function limitOf({ limit = defaultLimit }: Paging): number {
-  if (Number.isInteger(limit) && limit >= 1 && limit <= greatestLimit) return limit;
-  throw new Refusal('invalid_input', `limit must be a whole number from 1 to ${greatestLimit}.`);
+  if (Number.isInteger(limit) && limit >= 1 && limit <= largestPage) return limit;
+  throw new Refusal('invalid_input', `limit must be a whole number from 1 to ${largestPage}.`);
 }
 
 /** A cursor is the time and the ids of a page's last row. */

@@ -1,12 +1,13 @@
 import { sql } from 'kysely';
 import type { RunEvent } from '../plan/event.ts';
 import type { Json } from '../plan/json.ts';
+import type { Page, Paging } from '../plan/page.ts';
 import type { Run, RunStatus, RunSummary } from '../plan/run.ts';
 import type { OpenWait } from '../plan/wait.ts';
 import { workflowId } from '../plan/workflow-ref.ts';
 import type { Db } from './database.ts';
 import { writtenFiles } from './files.ts';
-import { limitOf, newestFirst, type Page, type Paging, pageOf, readCursor } from './paging.ts';
+import { limitOf, newestFirst, pageOf, readCursor } from './paging.ts';
 import { getRun } from './store.ts';
 import type { RunRow } from './tables.ts';
 import { hasParts, loadValue, loadValues } from './values.ts';

@@ -2,7 +2,7 @@ import { type Batch, type KeyedEvent, outputIn } from '../plan/batch.ts';
 import { hasEnded, type RunStatus } from '../plan/run.ts';
 import type { Db } from './database.ts';
 import { digest } from './digest.ts';
-import { type Rows, statement } from './statement.ts';
+import { lookup, type Rows, statement } from './statement.ts';
 import { updateRun } from './store.ts';
 import type { RunRow, Tables } from './tables.ts';
 import { hasParts, Packer, Stored } from './values.ts';
@@ -11,17 +11,7 @@ import { closeWaits, isHeldUp, openWait } from './waits.ts';
 const longestKey = 200;
 
 const insertEvents = statement((db, rows: Rows<Tables['events']>) => db.insertInto('events').values(rows));
-const selectKeys = statement((db, rows: Rows<{ runId: string; key: string }>) =>
-  db
-    .selectFrom('events')
-    .select('key')
-    .where('run_id', '=', rows[0].runId)
-    .where(
-      'key',
-      'in',
-      rows.map(({ key }) => key),
-    ),
-);
+const selectKeys = lookup('events', 'key', ['key']);
 
 /** Appends the events that are new, and brings the run's row and waits in line with them. Gives those events. */
 export async function applyBatch(tx: Db, run: RunRow, batch: Batch): Promise<KeyedEvent[]> {
@@ -81,11 +71,7 @@ function storedKey(key: string): string {
 /** By their keys in the store, in order. */
 async function unseen(tx: Db, runId: string, events: KeyedEvent[]): Promise<Map<string, KeyedEvent>> {
   const byKey = new Map(events.map((keyed) => [storedKey(keyed.key), keyed]));
-  for (const { key } of await selectKeys(
-    tx,
-    Array.from(byKey.keys(), (key) => ({ runId, key })),
-  ))
-    byKey.delete(key);
+  for (const { key } of await selectKeys(tx, runId, byKey.keys())) byKey.delete(key);
   return byKey;
 }
 

@@ -1,5 +1,6 @@
-import type { Compilable, CompiledQuery } from 'kysely';
+import { type Compilable, type CompiledQuery, sql } from 'kysely';
 import { chunks, type Db } from './database.ts';
+import type { Tables } from './tables.ts';
 
 /** Stands for a field of one of a statement's rows while the statement is compiled. */
 class Slot {
@@ -48,4 +49,23 @@ export function statement<Row extends object, Result = unknown>(
     }
     return results;
   };
+}
+
+/** A statement that reads `columns` of those of a run's rows whose `column` is one of some keys. */
+export function lookup<Table extends 'blobs' | 'calls' | 'events', Column extends keyof Tables[Table] & string>(
+  table: Table,
+  column: keyof Tables[Table] & string,
+  columns: Column[],
+): (db: Db, runId: string, keys: Iterable<string>) => Promise<Pick<Tables[Table], Column>[]> {
+  const select = statement((db, rows: Rows<{ runId: string; key: string }>) => {
+    const query = sql<Pick<Tables[Table], Column>>`
+      select ${sql.join(columns.map((name) => sql.ref(name)))} from ${sql.table(table)}
+      where run_id = ${rows[0].runId} and ${sql.ref(column)} in (${sql.join(rows.map(({ key }) => key))})`;
+    return { compile: () => query.compile(db) };
+  });
+  return (db, runId, keys) =>
+    select(
+      db,
+      Array.from(keys, (key) => ({ runId, key })),
+    );
 }

@@ -1,8 +1,7 @@
-import type { SelectQueryBuilder } from 'kysely';
 import { Refusal } from '../plan/refusal.ts';
 import type { Db } from './database.ts';
 import { digest } from './digest.ts';
-import { type Rows, statement } from './statement.ts';
+import { lookup, type Rows, statement } from './statement.ts';
 import type { Tables } from './tables.ts';
 
 /**
@@ -17,19 +16,8 @@ const cutAt = 2048;
 /** A payload larger than this stays out of Temporal's history. */
 export const largestInline = 8192;
 
-type BlobKey = { runId: string; hash: string };
-
-const blobsByHash = (db: Db, rows: Rows<BlobKey>): SelectQueryBuilder<Tables, 'blobs', object> =>
-  db
-    .selectFrom('blobs')
-    .where('run_id', '=', rows[0].runId)
-    .where(
-      'hash',
-      'in',
-      rows.map(({ hash }) => hash),
-    );
-const selectHashes = statement((db, rows: Rows<BlobKey>) => blobsByHash(db, rows).select('hash'));
-const selectBlobs = statement((db, rows: Rows<BlobKey>) => blobsByHash(db, rows).select(['hash', 'text']));
+const selectHashes = lookup('blobs', 'hash', ['hash']);
+const selectBlobs = lookup('blobs', 'hash', ['hash', 'text']);
 const insertBlobs = statement((db, rows: Rows<Tables['blobs']>) => db.insertInto('blobs').values(rows));
 
 /** Stands for a value that the run has already stored. */
@@ -63,10 +51,7 @@ export class Packer {
 
   async save(tx: Db, runId: string): Promise<void> {
     if (this.#blobs.size === 0) return;
-    const known = await selectHashes(
-      tx,
-      Array.from(this.#blobs.keys(), (hash) => ({ runId, hash })),
-    );
+    const known = await selectHashes(tx, runId, this.#blobs.keys());
     const stored = new Set(known.map((row) => row.hash));
     const rows = Array.from(this.#blobs, ([hash, text]) => ({ run_id: runId, hash, text }));
     await insertBlobs(
@@ -121,8 +106,8 @@ export async function expand(db: Db, runId: string, texts: string[]): Promise<st
   const blobs = new Map<string, string>();
   for (let level = texts.filter(hasParts); level.length; ) {
     const named = new Set(level.flatMap((text) => Array.from(text.matchAll(reference), (match) => match[1] ?? '')));
-    const wanted = [...named].filter((hash) => !blobs.has(hash)).map((hash) => ({ runId, hash }));
-    const rows = await selectBlobs(db, wanted);
+    const wanted = [...named].filter((hash) => !blobs.has(hash));
+    const rows = await selectBlobs(db, runId, wanted);
     if (rows.length < wanted.length) throw new Refusal('not_found', `The values of run ${runId} have been deleted.`);
     for (const { hash, text } of rows) blobs.set(hash, text);
     level = rows.map(({ text }) => text).filter(hasParts);

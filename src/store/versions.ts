@@ -1,4 +1,5 @@
 import { own } from '../plan/json.ts';
+import { Memo } from '../plan/memo.ts';
 import type { Plan } from '../plan/plan.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { bareName, workflowId } from '../plan/workflow-ref.ts';
@@ -38,21 +39,18 @@ export function versionOf(plan: Plan): string {
 }
 
 const versionsKept = 200;
-const loaded = new WeakMap<Db, Map<string, Version>>();
+const loaded = new WeakMap<Db, Memo<Version>>();
 
 /** Versions never change, so each is read once. Callers must not change the plan. */
 export async function loadVersion(db: Db, version: string): Promise<Version> {
-  const cache = loaded.get(db) ?? new Map<string, Version>();
+  const cache = loaded.get(db) ?? new Memo<Version>(versionsKept);
   loaded.set(db, cache);
-  const known = cache.get(version);
+  const known = cache.find(version);
   if (known) return known;
   const query = db.selectFrom('versions').select(['plan', 'created_at']).where('version', '=', version);
   const row = /^\w+$/.test(version) ? await query.executeTakeFirst() : undefined;
   if (!row) throw new Refusal('not_found', `There is no workflow version ${JSON.stringify(version)}.`);
-  if (cache.size >= versionsKept) cache.clear();
-  const found = { version, plan: JSON.parse(row.plan) as Plan, createdAt: row.created_at };
-  cache.set(version, found);
-  return found;
+  return cache.set(version, { version, plan: JSON.parse(row.plan) as Plan, createdAt: row.created_at });
 }
 
 /** The latest pushed version of the workflow that a name, target or id refers to. */

@@ -9,6 +9,7 @@ import { type Claimed, claimedSignal, searchAttributes, type TurnStart } from '.
 import { deleteRun, hookIds } from '../store/deletion.ts';
 import { getRun, type Store } from '../store/store.ts';
 import type { RunRow } from '../store/tables.ts';
+import { hasParts } from '../store/values.ts';
 
 /** The gRPC status. */
 const notFound = 5;
@@ -32,7 +33,7 @@ export class Executions {
    */
   async start({ id, workflow, version, turn, input }: RunRow): Promise<boolean> {
     // The interpreter reads the input from the store. A small one is repeated here for whoever looks at the history.
-    const shown: unknown = input.includes('\u0001') ? null : JSON.parse(input);
+    const shown: unknown = hasParts(input) ? null : JSON.parse(input);
     const attributes = {
       [searchAttributes.workflow]: workflow,
       [searchAttributes.version]: version,

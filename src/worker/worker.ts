@@ -9,6 +9,7 @@ import { ensureHome } from '../config/home.ts';
 import { loadConfig } from '../config/load.ts';
 import type { DefinedTool } from '../plan/define-tool.ts';
 import { messageOf } from '../plan/failure.ts';
+import { Memo } from '../plan/memo.ts';
 import { Refusal } from '../plan/refusal.ts';
 import { hooksUnderWay } from '../store/neglected.ts';
 import { openStore } from '../store/store.ts';
@@ -54,6 +55,7 @@ export interface RunningWorker {
 
 const drainPollMs = 25;
 const checkMs = 3000;
+const versionsKept = 1000;
 /** Each poll that a frozen worker has open swallows one task until that times out, so an idle worker keeps few. */
 const pollers = { type: 'autoscaling', minimum: 1, initial: 2, maximum: 32 } as const;
 
@@ -102,7 +104,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Running
           executions,
           lingering,
           slots: calls,
-          quick: new Map(),
+          quick: new Memo(versionsKept),
           observer: options.observer,
           handOverAfter: options.handOverAfter,
         }),

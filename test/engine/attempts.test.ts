@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { gate } from '../service/processes.ts';
 import { never, Reply } from '../support/stepwell.ts';
 import { expectSoundLog, flow, scenarios } from './scenarios.ts';
 
@@ -180,9 +181,8 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
   });
 
   test("a grant for a sibling's failure does not send a side effect that a person declined to send again", async () => {
-    let release = (_) => {};
-    const held = new Promise((resolve) => (release = resolve));
-    sw.http.on('/flaky', (_, count) => (count === 1 ? held : 'fine'));
+    const held = gate();
+    sw.http.on('/flaky', (_, count) => (count === 1 ? held.opened : 'fine'));
     sw.http.on('/post', ({ response }) => response.destroy());
     const handle = await sw.begin(
       flow(
@@ -192,7 +192,7 @@ scenarios({ config: { Ceilings: { FailedAttempts: 2 } } }, (sw) => {
     );
     await expect.poll(handle.read, { timeout: 20_000 }).toMatchObject({ waits: [{ kind: 'Interrupted' }] });
     await handle.decline();
-    release(new Reply(400));
+    held.open(new Reply(400));
     expect((await handle.result()).waits).toMatchObject([{ question: expect.stringContaining('400') }]);
     const run = await sw.answer(handle, {});
     expect(sw.http.to('/post')).toHaveLength(1);

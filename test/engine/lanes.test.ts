@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { gate } from '../service/processes.ts';
 import { never, useStepwell } from '../support/stepwell.ts';
 import { expectSoundLog, flow } from './scenarios.ts';
-import { temporalOf } from './temporal.ts';
+import { historyOf } from './temporal.ts';
 
 const sw = useStepwell();
 const each = (operation, concurrency) =>
@@ -13,7 +13,7 @@ const each = (operation, concurrency) =>
 const range = (count) => [...Array(count).keys()];
 
 async function activitiesOf(run) {
-  const { events } = await (await temporalOf(sw)).workflow.getHandle(run.id).fetchHistory();
+  const events = await historyOf(sw, run);
   return events.filter((event) => event.activityTaskScheduledEventAttributes?.activityType.name.startsWith('callTool'));
 }
 

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
-import { openStore } from '../../src/store/store.ts';
 import { forkWorker } from '../chaos/cluster.ts';
 import { http, set } from '../pipeline/steps.ts';
 import { useStepwell } from '../support/stepwell.ts';
+import { storeOf } from './databases.ts';
 import { expectSoundLog, flow } from './scenarios.ts';
-import { temporalOf } from './temporal.ts';
+import { historyOf, temporalOf } from './temporal.ts';
 
 const sw = useStepwell({ worker: false, config: { Ceilings: { LostTurnCheck: 'PT2S', FailedAttempts: 1 } } });
 
@@ -57,12 +57,12 @@ test('a task that runs again keeps its course despite a new signal, and takes no
   const output = ['{{ steps.e.output.body }}', '{{ steps.f.output.body }}'].join();
   const run = await loseAt(7, { name: 'signalled', settings: { concurrency: 1 }, steps, output }, async (lost) => {
     await lost.signal('answer', { value: 1 });
-    const { db, close } = await openStore(sw.config);
+    const { db } = await storeOf(sw);
     const row = db.updateTable('calls').where('run_id', '=', lost.workflowId).where('step', '=', '"f"');
-    await row.set({ fingerprint: 'another' }).execute().finally(close);
+    await row.set({ fingerprint: 'another' }).execute();
   });
   expect(run).toMatchObject({ status: 'completed', output: '5,8' });
-  const { events } = await (await temporalOf(sw)).workflow.getHandle(run.id).fetchHistory();
+  const events = await historyOf(sw, run);
   const signalled = events.findIndex((event) => event.workflowExecutionSignaledEventAttributes);
   const next = events
     .slice(signalled)

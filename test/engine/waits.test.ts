@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { gate } from '../service/processes.ts';
 import { never, Reply } from '../support/stepwell.ts';
 import { expectSoundLog, flow, scenarios } from './scenarios.ts';
 import { temporalOf } from './temporal.ts';
@@ -55,9 +56,8 @@ Steps:
   });
 
   test('a wait is seen and answered while a call holds up a continue-as-new, and each event is logged once', async () => {
-    let release = (_) => {};
-    const held = new Promise((resolve) => (release = resolve));
-    sw.http.on('/get', ({ query }) => (query.n === 'slow' ? held : query.n));
+    const held = gate();
+    sw.http.on('/get', ({ query }) => (query.n === 'slow' ? held.opened : query.n));
     const handle = await sw.begin(
       flow(`
 Steps:
@@ -70,7 +70,7 @@ Steps:
     );
     await expect.poll(async () => (await handle.read()).waits, { timeout: 20_000 }).toHaveLength(1);
     await handle.answer('yes');
-    release('late');
+    held.open('late');
     expect((await handle.result()).output).toEqual(['late', 'yes']);
 
     const events = await sw.events(handle);

@@ -1,5 +1,6 @@
 import { type ChangeEvent, type ReactNode, useId, useState } from 'react';
-import { type EditType, editType, keysOf } from '../../../src/client/review-edits.ts';
+import { type EditType, editType } from '../../../src/client/review-edits.ts';
+import { keysOf } from '../../../src/plan/field-path.ts';
 import { asText, type Json, own } from '../../../src/plan/json.ts';
 import type { Review, ReviewField, ReviewReason } from '../../../src/plan/review.ts';
 import { counted } from '../format.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { DeploymentLink } from '../../client/deployment-link.ts';
 import { workflowsOf } from '../../client/workflows.ts';
-import { noModelMessage, resolveModels, settingsFor } from '../../plan/models.ts';
+import { defaultAlias, noModelMessage, resolveModels, settingsFor } from '../../plan/models.ts';
 import { Refusal } from '../../plan/refusal.ts';
 import { suggest } from '../../plan/suggest.ts';
 import { digestOf } from '../../store/digest.ts';
@@ -86,10 +86,11 @@ function pin(
     const settings = settingsFor(link.config, choice);
     const reached = await checkRunnable(db, plan, (isName ? undefined : target.callees) ?? {}, settings);
     const asks =
-      choice || [plan, ...reached.map((callee) => callee.plan)].some(({ models }) => models.flat().includes('Default'));
+      choice ||
+      [plan, ...reached.map((callee) => callee.plan)].some(({ models }) => models.flat().includes(defaultAlias));
     return {
       workflow: { name: plan.name, version, callees: pinsOf(reached) },
-      model: asks ? resolveModels(['Default'], settings) : [],
+      model: asks ? resolveModels([defaultAlias], settings) : [],
     };
   });
 }
@@ -98,7 +99,7 @@ async function scorersOf(link: DeploymentLink, { evaluators }: Scoring): Promise
   const scorers: Setup['scorers'] = {};
   for (const evaluator of evaluators) {
     if (evaluator.type === 'exact-diff') continue;
-    const choice = evaluator.type === 'llm-judge' ? [evaluator.config.model ?? 'Default'] : undefined;
+    const choice = evaluator.type === 'llm-judge' ? [evaluator.config.model ?? defaultAlias] : undefined;
     const model = choice && resolveModels(choice, link.config);
     if (choice && !model?.length) {
       throw new Refusal('no_model', `The judge ${evaluator.name} cannot run. ${noModelMessage(choice)}`);

@@ -2,7 +2,7 @@ import type { Ask } from '../../plan/ask.ts';
 import { builtins } from '../../plan/builtins/registry.ts';
 import type { Outcome, ToolRequest } from '../../plan/call.ts';
 import { isObject, type Json } from '../../plan/json.ts';
-import { resolveModels } from '../../plan/models.ts';
+import { defaultAlias, resolveModels } from '../../plan/models.ts';
 import type { ToolOperation } from '../../plan/operation.ts';
 import { type Progress, runBranches } from '../branches.ts';
 import { type Context, inRegion, part } from '../context.ts';
@@ -122,7 +122,7 @@ async function askModels(
     progress: stateOf<Progress>(context.frame, () => ({ pages: {} })),
     enter: (index) => part(context, index),
     async run(index, inner): Promise<Reply> {
-      const { models = tool.models ?? ['Default'], prompt, attachments, ...rest } = asks[index] as Ask;
+      const { models = tool.models ?? [defaultAlias], prompt, attachments, ...rest } = asks[index] as Ask;
       const asked = { ...rest, models, tools: [], temperature: 0, aside: true };
       const { value = null, model } = await callModel(inner, asked, {
         said: [{ role: 'user', text: prompt, attachments }],
